@@ -1,102 +1,213 @@
 """Files that people write by hand or save from a spreadsheet."""
 
 import csv
+import json
 import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from analysis.errors import UsageError
+from analysis.output import counted
 
 MAX_BYTES = 64 * 2**20
 
+_SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 _UNDECODED = "\ufffd"
 _ADDRESS = re.compile(
+    r"(?!n/a$)(?:"
     r"(?:[a-z]+://|/)[^\s\"]+|/"  # a URL, or a path from the root
     r"|(?:(?:[\w-]+\.)+[^\W\d][\w-]+\.?|(?:\d+\.){3}\d+|localhost|[\w-]+(?=:\d))"  # a host,
     r"(?::\d+)?(?:[/?][^\s\"]*)?"  # with its port and path
-    r"|[\w.-]*[^\W\d][\w.-]*/[^\s\"]*|[^\t;,\"]+\.html?"  # a relative path
-    r"|[\w.-]+\?[^\s\"]+",  # or a relative query
+    r"|[\d.-]*[^\W\d][\w.-]*/[^\s\"]*|(?!#\s)[^\t;,\"]+\.html?"  # a relative path
+    r"|[\w.-]+\?[^\s\"]+)",  # or a relative query
     re.IGNORECASE,
 )
-_HEADING = re.compile(r"(?:web ?)?(?:url|address|site|domain|host|page|link)s?", re.IGNORECASE)
-_COMMENT = re.compile(r"^\s*# .*|^\s*#[^\t;,]*$|\s+# .*")
+# One word with a letter, and with punctuation inside it: `alpha,test` or `http//alpha`.
+_MISTYPED = re.compile(r"(?=\S*[^\W\d])(?=\S+[.,;:/@]\S)\S+")
+_PLACEHOLDER = re.compile(
+    r"\W*|\(.*\)|#?n[/.]?a\.?|none|null|unknown|tb[ad]|(?:grand )?totals?", re.IGNORECASE
+)
+_HEADING = re.compile(
+    r"(?:\w+ ){0,2}(?:web)?(?:url|address|site|domain|host|page|path|link)s?:?|page path.*",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(r"(?<=\S)\s+#(?:\s.*)?$")
+_ROWS_NAMED = 10
 
-Row = list[str]
+
+class SkippedRow(NamedTuple):
+    line: int
+    text: str  # shortened, and without a password
+
+
+@dataclass(frozen=True)
+class AddressList:
+    path: Path
+    addresses: list[str]  # URLs, host names or page paths, in order and each once
+    skipped: list[SkippedRow]  # every other row, except headings, comments and empty rows
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user must be told: a line that names the skipped rows, if there are any."""
+        if not self.skipped:
+            return []
+        rows = [f"line {row.line} ({row.text})" for row in self.skipped[:_ROWS_NAMED]]
+        if more := self.skipped[_ROWS_NAMED:]:
+            rows.append(f"and {len(more):,} more up to line {more[-1].line}")
+        return [f"Skipped {counted(len(self.skipped), 'row')} of {self.path}: {', '.join(rows)}."]
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def address_columns(self) -> list[int]:
+        return [column for column, cell in enumerate(self.cells) if _ADDRESS.fullmatch(cell)]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 def read_text(path: Path) -> str:
-    """Bytes that are not UTF-8 become U+FFFD: as a rule they stand in a column that is not read."""
+    """UTF-8 or UTF-16. Other bytes become U+FFFD, which does no harm in a column not read."""
     try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(MAX_BYTES + 1)
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if len(text) > MAX_BYTES:
+    if content.startswith(_SPREADSHEET_SIGNATURES):
+        raise UsageError(f"{path} is a spreadsheet or an archive. Save the list as CSV.")
+    if len(content) > MAX_BYTES:
         raise UsageError(f"{path} is over the limit of {MAX_BYTES >> 20} MiB. Split it.")
+    text = content.decode(json.detect_encoding(content), "replace")
     if "\0" in text:
-        raise _not_utf8(path)
-    return text
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8 text or CSV.")
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def read_addresses(path: Path) -> list[str]:
-    """The URLs, host names or page paths of a list or a table, in order and each once."""
-    lines = [_COMMENT.sub("", line) for line in read_text(path).split("\n")]
-    try:
-        rows = _rows(lines, is_table=path.suffix.lower() in {".csv", ".tsv"})
-    except csv.Error as error:
-        raise UsageError(f"{path} is no list ({error}). Write one address a line.") from None
-    listing = [number for number, row in enumerate(rows) if any(map(_ADDRESS.fullmatch, row))]
-    if not listing:
+    """For callers that cannot name skipped rows."""
+    found = read_list(path)
+    for row in found.skipped:
+        if _PLACEHOLDER.fullmatch(row.text):
+            raise UsageError(f"{path} lists {row.text}, which is no site. Correct or remove it.")
+    return found.addresses
+
+
+def read_list(path: Path) -> AddressList:
+    """The addresses in a list or a table. A row is read, or is named as skipped, or is an error."""
+    rows = [row for row in _rows(path) if any(row.cells)]
+    if len(rows) == 1 and len(rows[0].address_columns) == sum(map(bool, rows[0].cells)):
+        rows = [_Row(rows[0].line, [cell]) for cell in rows[0].cells if cell]  # all on one line
+    first = next((at for at, row in enumerate(rows) if row.address_columns), len(rows))
+    header = rows[first - 1] if first else _Row(0, [])
+    column = _address_column(path, header, rows[first:])
+    is_headed = bool(_HEADING.fullmatch(header.cell(column)))
+    addresses: dict[str, None] = {}
+    skipped = []
+    for at, row in enumerate(rows):
+        cell, columns = row.cell(column), row.address_columns
+        if column in columns and _UNDECODED not in cell:
+            addresses[cell] = None
+            if not is_headed:  # nothing says that a second address in the row is not meant too
+                others = (row.cells[other] for other in columns if other != column)
+                skipped += [SkippedRow(row.line, quoted(other)) for other in others]
+        elif not _is_heading_or_comment(row, column):
+            _refuse_if_mistyped(path, row, cell, among_addresses=at > first)
+            skipped.append(SkippedRow(row.line, quoted(", ".join(filter(None, row.cells)))))
+    if not addresses:
         raise UsageError(f"{path} lists no address. Write one a line, such as example.org.")
-    first = listing[0]
-    if sum(map(any, rows)) == 1 and _all_addresses(rows[first]):
-        return list(dict.fromkeys(filter(None, rows[first])))
-    header = next((row for row in reversed(rows[:first]) if any(row)), [])
-    column = _address_column(path, header, [rows[number] for number in listing])
-    addresses = []
-    for number, row in enumerate(rows[first:], start=first + 1):
-        cell = row[column] if column < len(row) and row != header else ""
-        if _UNDECODED in cell:
-            raise _not_utf8(path)
-        if cell and not _ADDRESS.fullmatch(cell):
-            raise UsageError(f"{path}, line {number}: {cell[:80]} is no address. Correct it.")
-        addresses.append(cell)
-    return list(dict.fromkeys(filter(None, addresses)))
+    return AddressList(path, list(addresses), skipped)
 
 
-def _rows(lines: list[str], *, is_table: bool) -> list[Row]:
+def quoted(text: str) -> str:
+    """What a user wrote, for a message: short, and without `user:password@` or a query's values."""
+    before, at_sign, host = text.rpartition("@")
+    if at_sign:
+        scheme = re.match(r"\w+://", before)
+        text = f"{scheme[0] if scheme else ''}...@{host}"
+    text = re.sub(r"(?i)((?:token|key|secret|pass|auth|sig)\w*=)[^&\s]+", r"\1...", text[:500])
+    return text if len(text) <= 100 else f"{text[:100]}..."
+
+
+def _rows(path: Path) -> list[_Row]:
     """A URL may hold commas, so lines are split only where something else shows a table."""
-    whole = [[line.strip().strip("\"'")] for line in lines]
+    lines = read_text(path).split("\n")
+    whole = [_Row(number, [_clean(line).strip("\"'")]) for number, line in enumerate(lines, 1)]
+    texts = [row.cells[0] for row in whole]
     for delimiter in "\t;,|":
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        rows = [[cell.strip() for cell in row] for row in reader]
-        widths = {len(row) for row in rows if any(map(_ADDRESS.fullmatch, row))}
+        if not any(delimiter in line for line in lines):
+            continue
+        rows = list(_split(path, lines, delimiter))
+        widths = {len(row.cells) for row in rows if row.address_columns}
         if not widths or widths == {1}:
             continue
-        split = (line for (line,) in whole if delimiter in line and not _ADDRESS.fullmatch(line))
-        if min(widths) > 1 and (is_table or any(split)):
-            return rows
-        if any(line.endswith(delimiter) or f"{delimiter} " in line for (line,) in whole):
+        is_table = path.suffix.lower() in {".csv", ".tsv"} or any(
+            delimiter in text and not _ADDRESS.fullmatch(text) for text in texts
+        )
+        is_spaced = any(text.endswith(delimiter) or f"{delimiter} " in text for text in texts)
+        if (is_table and min(widths) > 1) or is_spaced:
+            _refuse_open_quotes(path, rows, delimiter)
             return rows
     return whole
 
 
-def _all_addresses(row: Row) -> bool:
-    return all(map(_ADDRESS.fullmatch, filter(None, row)))
+def _split(path: Path, lines: list[str], delimiter: str) -> Iterator[_Row]:
+    ended_lines = (f"{line}\n" for line in lines)
+    reader, line = csv.reader(ended_lines, delimiter=delimiter, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            yield _Row(line, list(map(_clean, cells)))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise UsageError(f"{path}, line {line}: {error}. Write one address a line.") from None
 
 
-def _address_column(path: Path, header: Row, rows: list[Row]) -> int:
-    counts = [0] * max(map(len, rows))
+def _clean(cell: str) -> str:
+    return _REMARK.sub("", cell.strip())
+
+
+def _refuse_open_quotes(path: Path, rows: list[_Row], delimiter: str) -> None:
+    """A stray quote makes one cell of the rows below it."""
     for row in rows:
-        for column, cell in enumerate(row):
-            counts[column] += bool(_ADDRESS.fullmatch(cell))
-    columns = [column for column, count in enumerate(counts) if 2 * count > max(counts)]
-    headed = [at for at in columns if at < len(header) and _HEADING.fullmatch(header[at])]
-    best = [at for at in headed if header[at].lower() == "url"] or headed or columns
+        for line in (line for cell in row.cells for line in cell.split("\n")[1:]):
+            if delimiter in line and _Row(0, line.split(delimiter)).address_columns:
+                raise UsageError(f"{path}, line {row.line}: a quote is not closed. Close it.")
+
+
+def _address_column(path: Path, header: _Row, rows: list[_Row]) -> int:
+    counts = Counter(column for row in rows for column in row.address_columns)
+    most = max(counts.values(), default=0)
+    headed = [column for column in sorted(counts) if _HEADING.fullmatch(header.cell(column))]
+    best = (
+        [column for column in headed if header.cell(column).lower() == "url"]
+        or [column for column in headed if 2 * counts[column] > most]
+        or [column for column in sorted(counts) if 2 * counts[column] > most]
+    )
     if len(best) > 1:
         places = " and ".join(str(column + 1) for column in best)
         raise UsageError(f"{path} has addresses in columns {places}. Head just one of them url.")
-    return best[0]
+    return best[0] if best else 0
 
 
-def _not_utf8(path: Path) -> UsageError:
-    return UsageError(f"{path} is not UTF-8 text. Save it as UTF-8 text or CSV.")
+def _is_heading_or_comment(row: _Row, column: int) -> bool:
+    if row.address_columns:
+        return False
+    is_comment = re.match(r"#(?!N/A)|sep=", row.cells[0])
+    return bool(is_comment or any(map(_HEADING.fullmatch, re.split("[,;]", row.cell(column)))))
+
+
+def _refuse_if_mistyped(path: Path, row: _Row, cell: str, *, among_addresses: bool) -> None:
+    """Titles stand above a list, and a table may hold totals or a second table."""
+    if _PLACEHOLDER.fullmatch(cell):
+        return
+    is_address = _MISTYPED.fullmatch(cell) or _ADDRESS.fullmatch(cell)
+    if is_address or (among_addresses and len(row.cells) == 1 and len(cell.split()) == 1):
+        place = f"{path}, line {row.line}"
+        if _UNDECODED in cell:
+            raise UsageError(f"{place} is not UTF-8 text. Save the file as UTF-8 text or CSV.")
+        raise UsageError(f"{place}: {quoted(cell)} is no address. Correct it.")

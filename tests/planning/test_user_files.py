@@ -54,7 +54,6 @@ def test_the_papers_sets():
         (b"p, stong\nb\n", "line 1: 'stong' is no tag"),
         (b"some other file", "lists no tag"),
         (b"p\n12\n", "line 2: '12' is no tag"),
-        ("p".encode("utf-16"), "not UTF-8"),
     ],
 )
 def test_what_is_no_tag_is_named(tmp_path, content, message):
