@@ -62,6 +62,7 @@ class UrlRecord(Struct, tag_field="record", tag="url", omit_defaults=True, gc=Fa
     warc_offset: int | None = None
     warc_length: int | None = None
     links: tuple[Link, ...] = ()
+    actions: tuple[str, ...] = ()  # targets that its links present as actions, such as "Delete"
 
     def site_targets(self) -> list[str]:
         """Where its hyperlinks to the site point, in source order and with repeats."""

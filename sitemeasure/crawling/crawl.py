@@ -9,6 +9,7 @@ from scrapy.http import Response
 from analysis.feed.records import Ending, Outcome, UrlRecord
 from analysis.feed.state import NO_URL, Status
 from analysis.size.frontier import Frontier
+from analysis.web.actions import LABELLED_AS_AN_ACTION
 from sitemeasure.crawling import scope
 from sitemeasure.crawling.arrival import require_readable_robots
 from sitemeasure.crawling.journal import Journal
@@ -144,6 +145,10 @@ class Crawl:
                 continue
             is_start = url_id < len(state.starts)
             reason = await self._scope.objection(state.urls[url_id], is_start=is_start)
+            url, parent = state.urls[url_id], state.parent[url_id]
+            linked_from = parent != NO_URL and state.rows[parent]
+            if linked_from and url in linked_from.actions and not self._scope.keeps(url):
+                reason = reason or LABELLED_AS_AN_ACTION
             if scope.redirects_before(state, url_id) > scope.MOST_REDIRECTS:
                 reason = f"behind more than {scope.MOST_REDIRECTS} redirects"
             if reason:

@@ -4,12 +4,12 @@ import re
 
 from analysis.feed.graph import UNREACHED, LinkGraph
 from analysis.feed.state import NO_URL, CrawlState, Status
+from analysis.web.actions import why_it_acts
 from sitemeasure.crawling import urls
 from sitemeasure.crawling.robots import Robots
 from sitemeasure.options import CrawlOptions
 
 MOST_REDIRECTS = 20
-_LOGOUT = re.compile(r"[/=_-](?:log|sign)[-_]?(?:out|off)(?:\.\w+)?(?:[/?&]|$)", re.IGNORECASE)
 # As in the log-in page that returns to the sign-up page that returns to the log-in page.
 _NESTED_URLS = re.compile(r"%25253[DF]", re.IGNORECASE)
 _FAR = 2**30
@@ -20,7 +20,6 @@ class Scope:
         self._include = re.compile(options.include)
         self._exclude = re.compile(options.exclude) if options.exclude else None
         self._keep = re.compile(options.keep or "(?!)")
-        self._is_logged_in = options.has_credentials
         self._robots, self._longest_url = robots, longest_url
 
     def keeps(self, url: str) -> bool:
@@ -34,8 +33,8 @@ class Scope:
             return "not included"
         if not is_start and self._exclude and self._exclude.search(url):
             return "excluded"
-        if self._is_logged_in and _LOGOUT.search(urls.past_origin(url)) and not self.keeps(url):
-            return "would log the crawl out"
+        if (action := why_it_acts(urls.past_origin(url))) and not self.keeps(url):
+            return action
         if _NESTED_URLS.search(url) and not self.keeps(url):
             return "holds URLs nested three deep"
         return await self._robots.objection(url)

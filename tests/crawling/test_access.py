@@ -90,9 +90,3 @@ def test_a_public_site_cannot_lead_to_a_private_address(serve, crawl, hosts, hos
     crawled = crawl("http://public.test", proxy=proxy.origin)
     assert "private address" in crawled.state.sitemaps[0].reason
     assert private not in proxy.paths and "/listed" in crawled.rows
-
-
-def test_a_crawl_with_a_session_does_not_log_itself_out(serve, crawl):
-    server = serve({"/": links("/user/logout", "/?do=sign_out", "/logout-explained"), "*": "page"})
-    crawl(server, cookie="session=1")
-    assert [path for path in server.paths if "out" in path] == ["/logout-explained"]

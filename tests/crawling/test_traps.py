@@ -98,7 +98,7 @@ def minted(_):
 
 
 def minted_query(_):
-    return "The same page" + links(*(f"/trap/{name}?token={uuid.uuid4().hex}" for name in "ab"))
+    return "The same page" + links(*(f"/trap/{name}?key={uuid.uuid4().hex}" for name in "ab"))
 
 
 def site_with(entry, trap):
@@ -124,7 +124,7 @@ def site_with(entry, trap):
         ("/trap/May-2020", months_by_name, "/trap/{id}-{n}", 1),
         ("/trap/all", tags, "/trap/*", 1),
         ("/trap/", minted, "/trap/{id}", 3),
-        ("/trap/", minted_query, "/*token={id}*", 3),
+        ("/trap/", minted_query, "/*key={id}*", 3),
     ],
 )
 def test_an_endless_site_ends_with_its_trap_named_and_uncounted(

@@ -7,6 +7,7 @@ from turbohtml import Document, Element
 
 from analysis.feed.records import Link, LinkKind, UrlRecord
 from analysis.html import decode_html
+from analysis.web.actions import acting_targets
 from sitemeasure.crawling import urls
 from sitemeasure.crawling.site import Site
 
@@ -42,7 +43,9 @@ def describe(page: UrlRecord, document: Document, encoding: str, site: Site, url
     for element in document.select(_ABOUT):
         about[element.tag].append(element)
     base = _base_url(url, about["base"], encoding)
-    page.links = _hyperlinks(document, page.url, site, base, encoding)
+    anchors = _hyperlinks(document, page.url, site, base, encoding)
+    page.links = tuple([link for _, link in anchors])
+    page.actions = acting_targets(document, anchors)
     if title := document.select_one("title:not(svg title)"):
         page.title = _one_line(title.text)
     if root := document.select_one("html"):
@@ -76,10 +79,10 @@ def _base_url(url: str, bases: list[Element], encoding: str) -> str:
 
 def _hyperlinks(
     document: Document, url: str, site: Site, base: str, encoding: str
-) -> tuple[Link, ...]:
+) -> list[tuple[Element, Link]]:
     target_of = site.resolver(base, encoding)
     # A parser copies a misnested anchor. Its copies share one place in the source.
-    by_place: dict[tuple[int, int], Link] = {}
+    by_place: dict[tuple[int, int], tuple[Element, Link]] = {}
     for element in document.select(_LINKING):
         tag, text = element.tag, ""
         if tag == "a":
@@ -90,14 +93,14 @@ def _hyperlinks(
             href, tag = found, tag.removeprefix("x-")
         place = element.position or (0, 0)
         if place in by_place:
-            text = f"{by_place[place].text} {text}"
+            text = f"{by_place[place][1].text} {text}"
         text = _one_line(text) or _image_text(element)
         if href.lstrip(_SPACE)[:1] in "#":
             target, kind = url, LinkKind.SELF
         else:
             target, kind = target_of(href)  # type: ignore[assignment]
-        by_place[place] = Link(href, target, kind, tag, element.attr("rel") or "", text)
-    return tuple([by_place[place] for place in sorted(by_place)])
+        by_place[place] = element, Link(href, target, kind, tag, element.attr("rel") or "", text)
+    return [by_place[place] for place in sorted(by_place)]
 
 
 def _other_href(element: Element) -> str | None:

@@ -1,0 +1,1 @@
+"""The web as a browser reads it: URLs, sites, responses and markup. No socket is opened."""
