@@ -8,7 +8,7 @@ from typing import Any
 
 from analysis.errors import SitemeasureError, UsageError, explain
 from analysis.size.summary import SiteSize, summarize
-from sitemeasure.crawling.site import without_www
+from analysis.web.site import without_www
 from sitemeasure.crawling.start import Start
 from sitemeasure.options import CrawlOptions
 from sitemeasure.runner import StopFlag, Watch, run_crawl

@@ -11,7 +11,7 @@ import pyarrow as pa
 from analysis.feed.graph import Ids
 from analysis.feed.reading import Feed
 from analysis.feed.records import Link, LinkKind, Outcome, UrlRecord
-from analysis.feed.state import NO_URL, Status
+from analysis.feed.state import NO_URL
 from analysis.feed.traits import Traits
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 TABLES = ("pages", "urls", "links")
 _BATCH_ROWS = 50_000
-_OUTCOMES = pa.array([status.name.lower() for status in Status])
+_OUTCOMES = pa.array(list(map(str, Outcome)))
 _TEXT, _NUMBER, _FLAG = pa.string(), pa.int64(), pa.bool_()
 _UNFETCHED = UrlRecord("", Outcome.LEFT_OUT)
 
@@ -62,7 +62,7 @@ class Tables:
         rows = self._rows(ids)
         return self._batch(
             url=self._url_column(ids),
-            outcome=_OUTCOMES.take(self.traits.graph.status[ids]),
+            outcome=_OUTCOMES.take(self.traits.graph.outcomes[ids]),
             **_fields(rows, reason=_TEXT, status=_NUMBER, content_type=_TEXT),
             redirects_to=pa.array([row.redirect and row.redirect.target for row in rows], _TEXT),
             found_on=self._url_column(np.array(self._state.parent, np.int32)[ids]),
@@ -76,7 +76,7 @@ class Tables:
         for record in self._feed.records():
             if isinstance(record, UrlRecord) and record.links:
                 source = state.ids[record.url]
-                if state.status[source] == Status.PAGE:
+                if state.outcomes[source] == Outcome.PAGE.code:
                     sources += [source] * len(record.links)
                     links += record.links
             if len(links) >= _BATCH_ROWS:
@@ -93,7 +93,7 @@ class Tables:
             source=self._url_column(np.array(sources, np.int32)),
             **_fields(links, href=_TEXT, target=_TEXT, kind=_TEXT),
             leads_to=self._url_column(np.where(elsewhere, NO_URL, final)),
-            outcome=_OUTCOMES.take(pa.array(graph.status[final], mask=elsewhere)),
+            outcome=_OUTCOMES.take(pa.array(graph.outcomes[final], mask=elsewhere)),
             internal=graph.is_page[final] & ~elsewhere,
             **_fields(links, tag=_TEXT, rel=_TEXT, text=_TEXT),
         )

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.records import Outcome
+from analysis.feed.state import CrawlState
 
 Ids = NDArray[np.int32]
 UNREACHED = -1
@@ -15,7 +16,7 @@ UNREACHED = -1
 class LinkGraph:
     """One entry per hyperlink from a page to the site, in fetch order, with redirects followed."""
 
-    status: NDArray[np.uint8]  # by URL id
+    outcomes: NDArray[np.uint8]  # by URL id
     final: Ids  # by URL id: where its redirects end; a loop ends on a redirect
     sources: Ids
     targets: Ids
@@ -23,16 +24,16 @@ class LinkGraph:
 
     @classmethod
     def of(cls, state: CrawlState) -> "LinkGraph":
-        status = np.array(state.status, dtype=np.uint8)
+        outcomes = np.array(state.outcomes, dtype=np.uint8)
         final = _redirect_ends(state)
         sources = np.repeat(np.array(state.order, dtype=np.int32), np.diff(state.link_bounds))
-        from_page = status[sources] == Status.PAGE
+        from_page = outcomes[sources] == Outcome.PAGE.code
         targets = final[np.array(state.link_targets, dtype=np.int32)[from_page]]
-        return cls(status, final, sources[from_page], targets, final[state.starts])
+        return cls(outcomes, final, sources[from_page], targets, final[state.starts])
 
     @property
     def is_page(self) -> NDArray[np.bool_]:
-        return np.equal(self.status, Status.PAGE)
+        return np.equal(self.outcomes, Outcome.PAGE.code)
 
     @property
     def is_internal(self) -> NDArray[np.bool_]:
@@ -45,7 +46,7 @@ class LinkGraph:
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import dijkstra
 
-        shape = (len(self.status),) * 2
+        shape = (len(self.outcomes),) * 2
         links = csr_array((np.ones(len(self.sources), bool), (self.sources, self.targets)), shape)
         depths = dijkstra(links, indices=self.starts, unweighted=True, min_only=True)
         return np.where(np.isinf(depths), UNREACHED, depths).astype(np.int32)

@@ -15,9 +15,10 @@ from analysis.feed.records import (
     WARC_NAME,
     Ending,
     Manifest,
+    Outcome,
     Record,
 )
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.state import CrawlState
 
 
 class _Version(msgspec.Struct):
@@ -59,7 +60,7 @@ class Feed:
         return (
             self.manifest.ended is Ending.COMPLETE
             and self.log_bytes >= self.manifest.log_bytes
-            and not self.state.count(Status.WAITING)
+            and not self.state.count(Outcome.WAITING)
         )
 
     @cached_property

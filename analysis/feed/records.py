@@ -1,6 +1,7 @@
 """The manifest and the records of the log."""
 
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, get_args
 
 from msgspec import Struct
@@ -12,6 +13,14 @@ WARC_NAME = "pages.warc.gz"
 
 
 class Outcome(StrEnum):
+    """What came of a URL."""
+
+    @cached_property
+    def code(self) -> int:
+        """Its number in arrays."""
+        return list(Outcome).index(self)
+
+    WAITING = "waiting"
     PAGE = "page"
     REDIRECT = "redirect"
     FILE = "file"
@@ -20,6 +29,7 @@ class Outcome(StrEnum):
     SOFT_404 = "soft_404"
     TRAP = "trap"
     LEFT_OUT = "left_out"  # never requested
+    BLOCKED = "blocked"  # a firewall answered in the site's place
 
 
 class LinkKind(StrEnum):

@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Iterable
-from enum import IntEnum
 
 from msgspec.structs import replace
 
@@ -19,23 +18,6 @@ from analysis.feed.records import (
 NO_URL = -1
 
 
-class Status(IntEnum):
-    """An `Outcome`, or the lack of one, as a number for arrays."""
-
-    WAITING = 0
-    PAGE = 1
-    REDIRECT = 2
-    FILE = 3
-    BROKEN = 4
-    FAILED = 5
-    SOFT_404 = 6
-    TRAP = 7
-    LEFT_OUT = 8
-
-
-_STATUS_OF = {outcome: Status[outcome.name] for outcome in Outcome}
-
-
 class CrawlState:
     """Every URL of the site that is known so far, numbered in order of discovery.
 
@@ -46,7 +28,7 @@ class CrawlState:
         self.ids: dict[str, int] = {}
         # By URL id.
         self.urls: list[str] = []
-        self.status = bytearray()
+        self.outcomes = bytearray()
         self.parent = array("i")  # the first URL that led to it, or NO_URL
         self.listed = bytearray()  # whether a sitemap lists it
         self.rows: list[UrlRecord | None] = []  # without their links
@@ -60,13 +42,13 @@ class CrawlState:
         self.sitemaps: list[SitemapRecord] = []  # without their entries
         self.probes: list[ProbeRecord] = []
         self.verdicts: list[VerdictRecord] = []
-        self._settled = [0] * len(Status)
+        self._settled = [0] * len(Outcome)
         self.starts = [self._id(url) for url in starts]
 
-    def count(self, status: Status) -> int:
-        if status is Status.WAITING:
+    def count(self, outcome: Outcome) -> int:
+        if outcome is Outcome.WAITING:
             return len(self.urls) - sum(self._settled)
-        return self._settled[status]
+        return self._settled[outcome.code]
 
     @property
     def warc_bytes(self) -> int:
@@ -78,7 +60,7 @@ class CrawlState:
     def seems_built_by_script(self) -> bool:
         """Whether most pages are shells: a script, hardly any text, and no link to the site."""
         shells = sum(row.script_shell for row in self.rows if row)
-        return 2 * shells > self.count(Status.PAGE)
+        return 2 * shells > self.count(Outcome.PAGE)
 
     def add(self, record: Record) -> None:
         """Fold in the log's next record."""
@@ -117,10 +99,10 @@ class CrawlState:
         self._settle(url_id, replace(row, outcome=verdict.outcome, reason=verdict.pattern))
 
     def _settle(self, url_id: int, row: UrlRecord) -> None:
-        if before := self.status[url_id]:
+        if before := self.outcomes[url_id]:
             self._settled[before] -= 1
             self.redirects.pop(url_id, None)
-        self.status[url_id] = after = _STATUS_OF[row.outcome]
+        self.outcomes[url_id] = after = row.outcome.code
         self._settled[after] += 1
         self.rows[url_id] = row
 
@@ -128,7 +110,7 @@ class CrawlState:
         url_id = self.ids.setdefault(url, len(self.urls))
         if url_id == len(self.urls):
             self.urls.append(url)
-            self.status.append(Status.WAITING)
+            self.outcomes.append(Outcome.WAITING.code)
             self.parent.append(parent)
             self.listed.append(False)
             self.rows.append(None)

@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from analysis.feed.records import UrlRecord
-from analysis.feed.state import NO_URL, CrawlState, Status
+from analysis.feed.records import Outcome, UrlRecord
+from analysis.feed.state import NO_URL, CrawlState
 from analysis.feed.traits import Traits
 from analysis.size.contents import UNCOUNTED
 
@@ -54,10 +54,12 @@ class LeftOut:
 
 def broken_targets(state: CrawlState, traits: Traits) -> Some[BrokenTarget]:
     graph = traits.graph
-    is_dead = np.isin(graph.status, [Status.BROKEN, Status.SOFT_404, Status.REDIRECT])
+    is_dead = np.isin(
+        graph.outcomes, [Outcome.BROKEN.code, Outcome.SOFT_404.code, Outcome.REDIRECT.code]
+    )
     is_dead &= traits.links_in > 0
     # Redirects are followed, so a link ends on one only if it loops or leaves the site.
-    for url_id in np.flatnonzero(is_dead & (graph.status == Status.REDIRECT)).tolist():
+    for url_id in np.flatnonzero(is_dead & (graph.outcomes == Outcome.REDIRECT.code)).tolist():
         is_dead[url_id] = url_id in state.redirects
     (dead,) = is_dead.nonzero()
     leads_nowhere = is_dead[graph.targets]
@@ -78,7 +80,7 @@ def broken_targets(state: CrawlState, traits: Traits) -> Some[BrokenTarget]:
 def redirect_chains(state: CrawlState, traits: Traits) -> Some[RedirectChain]:
     """Each chain from where a link enters it. The longest come first."""
     linked = np.bincount(np.array(state.link_targets, np.int32), minlength=len(state.urls))
-    entries = np.flatnonzero((traits.graph.status == Status.REDIRECT) & (linked > 0))
+    entries = np.flatnonzero((traits.graph.outcomes == Outcome.REDIRECT.code) & (linked > 0))
     chains = [_chain(state, url_id, int(linked[url_id])) for url_id in entries.tolist()]
     chains.sort(key=lambda chain: (-len(chain.hops), -chain.links))
     return Some(chains[:MOST_ROWS], len(chains))
@@ -97,11 +99,11 @@ def orphans(state: CrawlState, traits: Traits) -> Some[str]:
 
 
 def left_out(state: CrawlState, traits: Traits) -> Some[LeftOut]:
-    uncounted = [Status[outcome.name] for outcome in UNCOUNTED]
+    uncounted = [outcome.code for outcome in UNCOUNTED]
     by_cause = defaultdict(list)
-    for url_id in np.flatnonzero(np.isin(traits.graph.status, uncounted)).tolist():
+    for url_id in np.flatnonzero(np.isin(traits.graph.outcomes, uncounted)).tolist():
         row = _row(state, url_id)
-        by_cause[row.outcome.replace("_", " "), row.reason or ""].append(url_id)
+        by_cause[str(row.outcome).replace("_", " "), row.reason or ""].append(url_id)
     causes = sorted(by_cause, key=lambda cause: -len(by_cause[cause]))[:MOST_ROWS]
     rows = [LeftOut(*cause, _some_urls(state, by_cause[cause])) for cause in causes]
     return Some(rows, len(by_cause))

@@ -5,9 +5,9 @@ from urllib.parse import unquote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from analysis.origins import origin_of
 from analysis.output import counted, printable
 from analysis.report.site import SiteDescription
+from analysis.web.urls import origin_of
 
 _LONGEST_TEXT = 160
 _LONGEST_HREF = 600

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.feed.reading import Feed
-from analysis.feed.records import Manifest
-from analysis.feed.state import Status
+from analysis.feed.records import Manifest, Outcome
 from analysis.feed.traits import Traits
 from analysis.planning.planner import make_plan
 from analysis.planning.progress import Progress
@@ -51,7 +50,7 @@ def describe_site(feed: Feed, request: Request, progress: Progress) -> SiteDescr
     return SiteDescription(
         feed.manifest,
         summarize(feed),
-        state.count(Status.WAITING),
+        state.count(Outcome.WAITING),
         state.seems_built_by_script,
         drawn,
         findings.broken_targets(state, traits),

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, replace
 
 from analysis.feed.graph import LinkGraph
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.records import Outcome
+from analysis.feed.state import CrawlState
 from analysis.size.evidence import Evidence
 from analysis.size.model import Model, Weights, load_model
 from analysis.size.projection import Projection, Terms
@@ -39,8 +40,8 @@ class SizeEstimate:
 
 
 def estimate_size(state: CrawlState, model: Model | None = None) -> SizeEstimate:
-    graph, fetched = LinkGraph.of(state), state.count(Status.PAGE)
-    if not state.count(Status.WAITING):
+    graph, fetched = LinkGraph.of(state), state.count(Outcome.PAGE)
+    if not state.count(Outcome.WAITING):
         links = int(graph.is_internal.sum())
         sections = list_sections(state, graph.is_page, fetched)
         return SizeEstimate(Interval(*[fetched] * 3), Interval(*[links] * 3), None, sections)

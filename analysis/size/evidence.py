@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.records import Outcome
+from analysis.feed.state import CrawlState
 from analysis.size.catalog import FILE, ROUTE, SECTION, SHAPE, Catalog, Ids
 from analysis.size.pooling import Floats, Groups, Pool
 
@@ -30,18 +31,22 @@ class Evidence:
         self.end = np.arange(len(self.rows))  # by URL id: where its redirects to new URLs end
         is_own = self.rows["origin"] == self.end
         self.end[self.rows["origin"][~is_own]] = self.end[~is_own]
-        self.status = np.where(is_own, np.array(state.status, np.uint8)[self.end], Status.REDIRECT)
-        self.waiting: Ids = np.flatnonzero(self.status == Status.WAITING)
-        is_verdict = np.isin(self.status, (Status.TRAP, Status.LEFT_OUT))
-        self.tried: Ids = np.flatnonzero(is_own & (self.status != Status.WAITING) & ~is_verdict)
-        self.pages: Ids = np.flatnonzero(self.status == Status.PAGE)
+        self.outcomes = np.where(
+            is_own, np.array(state.outcomes, np.uint8)[self.end], Outcome.REDIRECT.code
+        )
+        self.waiting: Ids = np.flatnonzero(self.outcomes == Outcome.WAITING.code)
+        is_verdict = np.isin(self.outcomes, (Outcome.TRAP.code, Outcome.LEFT_OUT.code))
+        self.tried: Ids = np.flatnonzero(
+            is_own & (self.outcomes != Outcome.WAITING.code) & ~is_verdict
+        )
+        self.pages: Ids = np.flatnonzero(self.outcomes == Outcome.PAGE.code)
         self.links = self.rows["links"][self.end[self.pages]]  # by page
         self._page_groups = self.groups[:, self.pages]
 
     @cached_property
     def chance(self) -> Floats:
         """By URL id: the chance that it is a page."""
-        return self.forecast(self.status == Status.PAGE)
+        return self.forecast(self.outcomes == Outcome.PAGE.code)
 
     def forecast(self, is_so: NDArray[np.bool_]) -> Floats:
         """By URL id: `is_so`, and for a waiting URL the rate among those like it."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.feed.reading import Feed
-from analysis.feed.records import UrlRecord
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.records import Outcome, UrlRecord
+from analysis.feed.state import CrawlState
 from analysis.size.estimator import Interval, estimate_size
 
 _FIRST_STOP = 10  # URLs
@@ -32,5 +32,5 @@ def estimate_history(feed: Feed, points: int = 24) -> list[Stop]:
 
 
 def _stop_at(state: CrawlState) -> Stop:
-    fetched = state.count(Status.PAGE)
-    return Stop(fetched, fetched + state.count(Status.WAITING), estimate_size(state).pages)
+    fetched = state.count(Outcome.PAGE)
+    return Stop(fetched, fetched + state.count(Outcome.WAITING), estimate_size(state).pages)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.feed.graph import LinkGraph
-from analysis.feed.state import Status
+from analysis.feed.records import Outcome
 from analysis.size.catalog import SECTION
 from analysis.size.evidence import MOST_FINDS, RECENT, Evidence
 from analysis.size.pooling import Floats
@@ -52,7 +52,7 @@ class Projection:
     def links(self, graph: LinkGraph) -> Terms:
         seen = self._seen
         forecast = seen.forecast(graph.is_page[graph.final])[seen.rows["origin"]]
-        leads_to_page = np.where(graph.status == Status.WAITING, forecast, graph.is_page)
+        leads_to_page = np.where(graph.outcomes == Outcome.WAITING.code, forecast, graph.is_page)
         mentions = np.bincount(graph.targets, minlength=len(seen.rows))
         internal = float(mentions @ leads_to_page)
         worth = _usual_links(seen) * internal / max(len(graph.targets), 1)

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.feed.state import CrawlState, Status
-from analysis.origins import origin_of
+from analysis.feed.records import Outcome
+from analysis.feed.state import CrawlState
 from analysis.size.catalog import Catalog
+from analysis.web.urls import origin_of
 
 _FEWEST_PAGES = 3  # a smaller folder, such as a post's /its-title/, counts as part of "/"
 
@@ -26,7 +27,7 @@ def list_sections(state: CrawlState, shares: NDArray[Any], total: int) -> tuple[
     """The largest first. `shares` is by URL id: how many of the `total` pages it stands for."""
     catalog, home = Catalog.of(state), origin_of(state.urls[0])
     folders, names = catalog.rows["top_folder"], list(catalog.top_folders)
-    fetched = np.bincount(folders, np.array(state.status, np.uint8) == Status.PAGE)
+    fetched = np.bincount(folders, np.array(state.outcomes, np.uint8) == Outcome.PAGE.code)
     estimates = np.maximum(np.bincount(folders, shares).astype(int), fetched)
     sections = [
         Section(names[folder].removeprefix(home), int(fetched[folder]), int(estimates[folder]))
@@ -35,7 +36,7 @@ def list_sections(state: CrawlState, shares: NDArray[Any], total: int) -> tuple[
     ]
     rest = Section(
         "/",
-        state.count(Status.PAGE) - sum(section.fetched for section in sections),
+        state.count(Outcome.PAGE) - sum(section.fetched for section in sections),
         total - sum(section.estimate for section in sections),
     )
     sections += [rest] * (rest.estimate > 0)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.feed.state import NO_URL, Status
+from analysis.feed.records import Outcome
+from analysis.feed.state import NO_URL
 from analysis.size.catalog import PAGING
 from analysis.size.evidence import RECENT, Evidence
 from analysis.size.pooling import Floats
@@ -47,7 +48,7 @@ class _Series:
         self.ids = ids = ids[np.argsort(keys, kind="stable")]
         is_first = np.diff(rows["series"][ids], prepend=-1) != 0
         self._series = np.cumsum(is_first) - 1
-        self.waits = seen.status[ids] == Status.WAITING
+        self.waits = seen.outcomes[ids] == Outcome.WAITING.code
 
         self._firsts = firsts = np.flatnonzero(is_first)
         numbers = rows["number"][ids]

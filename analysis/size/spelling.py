@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from analysis.origins import origin_of, past_origin
+from analysis.web.urls import origin_of, past_origin
 
 _NUMBER = re.compile(r"[0-9]+")
 _LAST_NUMBER = re.compile(r"(.*[^0-9])([0-9]{1,9})([^0-9]*)", re.DOTALL)

@@ -9,7 +9,7 @@ import numpy as np
 
 from analysis.feed.graph import Ids, LinkGraph
 from analysis.feed.reading import Feed
-from analysis.feed.state import Status
+from analysis.feed.records import Outcome
 from analysis.output import counted, format_table, printable
 from analysis.size.contents import Uncounted, count_documents, count_indexable, list_uncounted
 from analysis.size.estimator import Interval, SizeEstimate, estimate_size
@@ -86,13 +86,13 @@ def summarize(feed: Feed, *, seed: int = 0, shuffles: int = 1) -> SiteSize:
     state, rng = feed.state, np.random.default_rng(seed)
     size = _estimate_feed(feed)
     targets = sampled_links(LinkGraph.of(state))
-    v_total = state.count(Status.PAGE) if feed.complete else None
+    v_total = state.count(Outcome.PAGE) if feed.complete else None
     runs = [_run_paper(targets, v_total, rng) for _ in range(shuffles)]
     paper, table2 = runs[0]
     return SiteSize(
         site=feed.site,
         complete=feed.complete,
-        pages_fetched=state.count(Status.PAGE),
+        pages_fetched=state.count(Outcome.PAGE),
         pages=size.pages,
         links=size.links,
         reason=size.reason,
@@ -109,20 +109,20 @@ def summarize(feed: Feed, *, seed: int = 0, shuffles: int = 1) -> SiteSize:
 
 def sampled_links(graph: LinkGraph) -> Ids:
     """The targets that the paper's method draws from: all but those known to be no page."""
-    may_be_page = graph.is_page | np.equal(graph.status, Status.WAITING)
+    may_be_page = graph.is_page | np.equal(graph.outcomes, Outcome.WAITING.code)
     return graph.targets[may_be_page[graph.targets]]
 
 
 def _estimate_feed(feed: Feed) -> SizeEstimate:
     if feed.complete:
         return estimate_size(feed.state)
-    if not feed.state.count(Status.WAITING):
+    if not feed.state.count(Outcome.WAITING):
         reason = "the crawl did not end in order"
     elif feed.manifest.scope.get("depth") is not None:
         reason = "the estimate cannot allow for a depth limit"
     else:
         return estimate_size(feed.state)
-    seen = feed.state.count(Status.PAGE), int(LinkGraph.of(feed.state).is_internal.sum())
+    seen = feed.state.count(Outcome.PAGE), int(LinkGraph.of(feed.state).is_internal.sum())
     pages, links = (Interval(count, count, None) for count in seen)
     return SizeEstimate(pages, links, reason, ())
 

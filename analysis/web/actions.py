@@ -11,7 +11,7 @@ from urllib.parse import unquote_plus
 from turbohtml import Document, Element
 
 from analysis.feed.records import Link, LinkKind
-from analysis.origins import past_origin
+from analysis.web.urls import past_origin
 
 CARRIES_A_TOKEN = "carries a forgery token"
 NAMES_AN_ACTION = "names an action"
@@ -121,7 +121,8 @@ def acting_targets(document: Document, anchors: list[tuple[Element, Link]]) -> t
     A URL that another anchor presents with plain words is a page: "Show" beside "Delete".
     """
     scripted = {anchor.position for anchor in document.select(_SCRIPTED)}
-    acting, plain = {}, set()
+    acting: dict[str, None] = {}
+    plain = set()
     for anchor, link in anchors:
         if link.kind is not LinkKind.SITE or not link.target:
             continue

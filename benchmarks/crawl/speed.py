@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from analysis.feed.reading import Feed, find_feeds
-from analysis.feed.state import Status
+from analysis.feed.records import Outcome
 from analysis.output import format_table
 from benchmarks import nginx
 from benchmarks.corpus import manual
@@ -29,7 +29,7 @@ Crawler = Callable[[str, Path], tuple[float, int]]
 def ours(start: str, folder: Path) -> tuple[float, int]:
     options = [f"-adomain={start}", "-arate=0", f"-afeeds={folder}"]
     run = timed(installed("scrapy"), "crawl", "site", *options)
-    return run.seconds, Feed.open(*find_feeds(folder)).state.count(Status.PAGE)
+    return run.seconds, Feed.open(*find_feeds(folder)).state.count(Outcome.PAGE)
 
 
 def wget(start: str, folder: Path) -> tuple[float, int]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from analysis.feed.state import Status
+from analysis.feed.records import Outcome
 from benchmarks.size.sites import Nodes, Site
 
 SITEMAPS = ("full", "partial", "stale", "padded")
@@ -21,7 +21,7 @@ def with_litter(site: Site, rng: Generator) -> Site:
     gone = _lookalikes(site, dead, rng)
     linkers = rng.geometric(rng.uniform(0.4, 0.9), len(gone))
     gone_links = np.repeat(len(site.urls) + np.arange(len(gone)), linkers)
-    copy = _add(site, gone, Status.BROKEN, rng.choice(pages, len(gone_links)), gone_links, rng)
+    copy = _add(site, gone, Outcome.BROKEN, rng.choice(pages, len(gone_links)), gone_links, rng)
 
     # An old spelling, which some or all of a page's links still use.
     old = rng.choice(pages[1:], moved, replace=False)
@@ -31,21 +31,21 @@ def with_litter(site: Site, rng: Generator) -> Site:
     copy = replace(copy, targets=np.where(uses_old, spelling[copy.targets], copy.targets))
     urls = [site.urls[page].removesuffix("/").removesuffix(".html") for page in old]
     urls = [url + "/" * (url == site.urls[page]) for url, page in zip(urls, old, strict=True)]
-    copy = _add(copy, urls, Status.REDIRECT, spelling[old], old, rng)
+    copy = _add(copy, urls, Outcome.REDIRECT, spelling[old], old, rng)
 
     # Each of these is linked from the one page that it belongs to.
     for count, status, suffixes in (
-        (short, Status.REDIRECT, ["?share=mail", "?p={}", "?lang=en"]),
-        (aliases, Status.PAGE, ["?replytocom={}", "?print=1", "?sort=date"]),
-        (files, Status.FILE, ["?format=pdf", "_files/{}.jpg", "_files/{}.pdf"]),
+        (short, Outcome.REDIRECT, ["?share=mail", "?p={}", "?lang=en"]),
+        (aliases, Outcome.PAGE, ["?replytocom={}", "?print=1", "?sort=date"]),
+        (files, Outcome.FILE, ["?format=pdf", "_files/{}.jpg", "_files/{}.pdf"]),
     ):
         owners, suffix = rng.choice(pages, count, replace=False), rng.choice(suffixes)
         new = len(copy.urls) + np.arange(count)
         urls = [_extend(site.urls[page], suffix.format(page)) for page in owners]
         sources, targets = [owners], [new]
-        if status is Status.REDIRECT:
+        if status is Outcome.REDIRECT:
             sources, targets = [owners, new], [new, owners]
-        elif status is Status.PAGE:
+        elif status is Outcome.PAGE:
             alias = np.zeros(len(copy.urls), int)
             alias[owners] = new
             shown = alias[copy.sources] > 0
@@ -64,7 +64,7 @@ def with_sitemap(site: Site, kind: str, rng: Generator) -> Site:
         count = len(listed) * rng.uniform(0.05, 0.5 if kind == "stale" else 2)
         gone, none = _lookalikes(site, int(count), rng), listed[:0]
         listed = np.append(listed, len(site.urls) + np.arange(len(gone)))
-        site = _add(site, gone, Status.BROKEN, none, none, rng)
+        site = _add(site, gone, Outcome.BROKEN, none, none, rng)
     return replace(site, listed=rng.permutation(listed))
 
 
@@ -103,7 +103,7 @@ def _extend(url: str, suffix: str) -> str:
 
 
 def _add(
-    site: Site, urls: list[str], status: Status, sources: Nodes, targets: Nodes, rng: Generator
+    site: Site, urls: list[str], status: Outcome, sources: Nodes, targets: Nodes, rng: Generator
 ) -> Site:
     """More nodes and links. A link to a new node gets a random place on its page."""
     taken = set(site.urls)
@@ -117,7 +117,7 @@ def _add(
     return Site.of(
         site.name,
         site.urls + urls,
-        np.append(site.status, np.full(len(urls), status)),
+        np.append(site.status, np.full(len(urls), status.code)),
         np.insert(site.sources, places, sources),
         np.insert(site.targets, places, targets),
     )

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.random import Generator
 
 from analysis.feed.graph import LinkGraph
-from analysis.feed.state import Status
+from analysis.feed.records import Outcome
 from analysis.size.estimator import FEWEST_PAGES
 from analysis.size.evidence import Evidence
 from analysis.size.model import MODEL_PATH, Model, Network, Weights
@@ -71,7 +71,9 @@ def fit_weights(sites: list[Site], orders: list[Network], rng: Generator) -> lis
         in_flight = 2 if weight == 1 else 16
         for _, state in site.crawl(stops, model, seed=rng.integers(1000), in_flight=in_flight):
             projection = Projection(Evidence(state))
-            pages[fold].append(Case(projection.pages(state.count(Status.PAGE)), site.pages, weight))
+            pages[fold].append(
+                Case(projection.pages(state.count(Outcome.PAGE)), site.pages, weight)
+            )
             links[fold].append(Case(projection.links(LinkGraph.of(state)), site.links, weight))
     return [_by_fold(cases, calibrate) for cases in (pages, links)]
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from analysis.feed.state import Status
+from analysis.feed.records import Outcome
 from benchmarks.size.sites import Site
 
 _Choice = TypeVar("_Choice")
@@ -41,7 +41,7 @@ class _Builder:
         sources = np.repeat(np.arange(len(paths)), [len(links) for links in pages])
         targets = np.array([nodes[path] for links in pages for path in links])
         urls = [f"http://site.test{path}" for path in paths]
-        return Site.of(name, urls, np.full(len(urls), Status.PAGE), sources, targets)
+        return Site.of(name, urls, np.full(len(urls), Outcome.PAGE.code), sources, targets)
 
     def add_tree(self, root: str, size: int) -> None:
         """Pages that were written one by one, each linked from the page above it."""

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.records import Outcome
+from analysis.feed.state import CrawlState
+from analysis.order.figures import Tally, promise
 from analysis.size.catalog import SIBLINGS, Catalog
-from analysis.size.figures import Tally, promise
 from analysis.size.model import Network
 from benchmarks.size.sites import Site
 
@@ -27,7 +28,7 @@ class Lesson:
     @classmethod
     def of(cls, site: Site, state: CrawlState, network: Network, rng: Generator) -> "Lesson":
         """Those that `network` favours, and others drawn mostly from the smaller groups."""
-        waiting = np.flatnonzero(np.array(state.status) == Status.WAITING)
+        waiting = np.flatnonzero(np.array(state.outcomes) == Outcome.WAITING.code)
         figures = Tally.of(state).describe(state, waiting)
         siblings = Catalog.of(state).rows["groups"][waiting, SIBLINGS]
         odds = np.bincount(siblings)[siblings] ** -0.6

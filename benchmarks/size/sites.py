@@ -14,9 +14,9 @@ from scipy.sparse.csgraph import dijkstra
 from analysis.feed.graph import LinkGraph
 from analysis.feed.reading import Feed, find_feeds
 from analysis.feed.records import Link, LinkKind, Outcome, SitemapRecord, UrlRecord
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.state import CrawlState
+from analysis.order.replay import replay
 from analysis.size.model import Model
-from analysis.size.replay import replay
 
 Nodes = NDArray[np.intp]
 
@@ -44,7 +44,7 @@ class Site:
         """From an .npz file with `urls`, `is_page`, and `src` and `dst` for each hyperlink."""
         with np.load(path) as graph:
             urls = [url.decode() for url in graph["urls"]]
-            status = np.where(graph["is_page"], Status.PAGE, Status.BROKEN)
+            status = np.where(graph["is_page"], Outcome.PAGE.code, Outcome.BROKEN.code)
             return cls.of(path.stem, urls, status, graph["src"], graph["dst"])
 
     @classmethod
@@ -52,7 +52,7 @@ class Site:
         """From a finished crawl. Its redirects are followed, and its sitemaps left out."""
         state = Feed.open(path).state
         graph = LinkGraph.of(state)
-        status = np.where(graph.is_page, Status.PAGE, Status.BROKEN)
+        status = np.where(graph.is_page, Outcome.PAGE.code, Outcome.BROKEN.code)
         return cls.of(path.name, state.urls, status, graph.sources, graph.targets)
 
     @cached_property
@@ -67,7 +67,7 @@ class Site:
     @cached_property
     def final(self) -> Nodes:
         """By node: itself, or where it redirects to."""
-        final, redirects = np.arange(len(self.urls)), self.status == Status.REDIRECT
+        final, redirects = np.arange(len(self.urls)), self.status == Outcome.REDIRECT.code
         final[redirects] = self.targets[self._bounds[:-1][redirects]]
         return final
 
@@ -78,7 +78,7 @@ class Site:
     @cached_property
     def is_page(self) -> NDArray[np.bool_]:
         """By node: whether it is a page that a whole crawl would find."""
-        return np.isfinite(self.depths) & (self.status == Status.PAGE)
+        return np.isfinite(self.depths) & (self.status == Outcome.PAGE.code)
 
     @cached_property
     def pages(self) -> int:
@@ -96,9 +96,9 @@ class Site:
     def fetch(self, url: str) -> UrlRecord:
         node = self.nodes[url]
         links = tuple(self._link_to[self.targets[self._bounds[node] : self._bounds[node + 1]]])
-        if self.status[node] == Status.REDIRECT:
+        if self.status[node] == Outcome.REDIRECT.code:
             return UrlRecord(url, Outcome.REDIRECT, redirect=links[0])
-        return UrlRecord(url, Outcome[Status(self.status[node]).name], links=links)
+        return UrlRecord(url, list(Outcome)[self.status[node]], links=links)
 
     def crawl(
         self, stops: Iterable[float], model: Model, *, seed: int, in_flight: int
@@ -109,7 +109,7 @@ class Site:
         for _ in replay(
             state, self.fetch, sitemaps=[sitemap], in_flight=in_flight, seed=seed, model=model
         ):
-            while stops and state.count(Status.PAGE) >= stops[0] and state.count(Status.WAITING):
+            while stops and state.count(Outcome.PAGE) >= stops[0] and state.count(Outcome.WAITING):
                 yield stops.popleft(), state
             if not stops:
                 return

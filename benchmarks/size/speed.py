@@ -18,8 +18,8 @@ from analysis.feed.reading import Feed
 from analysis.feed.records import LOG_NAME, Ending, Link, LinkKind, Manifest, Outcome, UrlRecord
 from analysis.feed.state import CrawlState
 from analysis.feed.writing import FeedWriter
+from analysis.order.replay import replay
 from analysis.output import format_table
-from analysis.size.replay import replay
 from analysis.size.summary import summarize
 from sitemeasure.crawling.live_size import LiveSize
 

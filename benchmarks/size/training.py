@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from analysis.size.figures import FIGURES
+from analysis.order.figures import FIGURES
 from analysis.size.model import Network
 from benchmarks.size.hindsight import Lesson
 

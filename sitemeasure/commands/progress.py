@@ -5,7 +5,7 @@ import sys
 import time
 from datetime import timedelta
 
-from analysis.feed.state import Status
+from analysis.feed.records import Outcome
 from analysis.output import counted, printable
 from sitemeasure.crawling.session import Session
 
@@ -22,7 +22,7 @@ class Progress:
     def __call__(self, session: Session) -> None:
         now = time.monotonic()
         if session.crawl and not self._first:
-            self._first = now, session.crawl.state.count(Status.PAGE)
+            self._first = now, session.crawl.state.count(Outcome.PAGE)
         if self._live:
             line = printable(self._line(session, now))[: shutil.get_terminal_size().columns - 1]
             print(_CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
@@ -38,7 +38,7 @@ class Progress:
         if not (session.crawl and self._first):
             return "reading robots.txt and the start page"
         state, total = session.crawl.state, session.crawl.size.latest().pages
-        pages, waiting = state.count(Status.PAGE), state.count(Status.WAITING)
+        pages, waiting = state.count(Outcome.PAGE), state.count(Outcome.WAITING)
         began, pages_before = self._first
         speed = (pages - pages_before) / (now - began) if now > began else 0
         parts = [counted(pages, "page"), f"{waiting:,} waiting", f"{speed:,.1f}/s"]

@@ -8,8 +8,8 @@ import numpy as np
 
 from analysis.feed.graph import LinkGraph
 from analysis.feed.reading import Feed
-from analysis.feed.records import Ending
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.records import Ending, Outcome
+from analysis.feed.state import CrawlState
 from analysis.output import counted
 from sitemeasure.crawling.robots import DISALLOWED
 from sitemeasure.crawling.session import CrawlResult
@@ -62,7 +62,7 @@ def _advice(state: CrawlState, spell: Spelling) -> Iterator[str]:
         yield f"  If they are real, add {keep} {fresh}"
     if len(cut) > _MOST_LINES:
         yield f"The feed's log names {counted(len(cut) - _MOST_LINES, 'more trap')}."
-    if state.count(Status.SOFT_404):
+    if state.count(Outcome.SOFT_404):
         yield f"If some of the soft 404s are real, add {spell('keep', 'REGEX')} {fresh}"
     if (home := state.rows[0]) and home.reason == DISALLOWED:
         ignore = spell("ignore_robots", None)
@@ -73,24 +73,24 @@ def _advice(state: CrawlState, spell: Spelling) -> Iterator[str]:
 
 def _counts(state: CrawlState) -> Iterator[str]:
     graph = LinkGraph.of(state)
-    links_to = np.bincount(graph.status[graph.targets], minlength=len(Status)).tolist()
-    dead = (Status.BROKEN, Status.SOFT_404)
-    pages, links = state.count(Status.PAGE), links_to[Status.PAGE]
+    links_to = np.bincount(graph.outcomes[graph.targets], minlength=len(Outcome)).tolist()
+    dead = (Outcome.BROKEN, Outcome.SOFT_404)
+    pages, links = state.count(Outcome.PAGE), links_to[Outcome.PAGE.code]
     yield f"{counted(pages, 'page')}, {counted(links, 'internal link')}"
     yield (
-        f"{counted(sum(links_to[status] for status in dead), 'broken link')} to "
+        f"{counted(sum(links_to[status.code] for status in dead), 'broken link')} to "
         f"{counted(sum(map(state.count, dead)), 'URL')}, "
-        f"{counted(state.count(Status.REDIRECT), 'redirect')}, "
-        f"{counted(state.count(Status.FILE), 'other file')}"
+        f"{counted(state.count(Outcome.REDIRECT), 'redirect')}, "
+        f"{counted(state.count(Outcome.FILE), 'other file')}"
     )
-    if waiting := state.count(Status.WAITING):
+    if waiting := state.count(Outcome.WAITING):
         yield f"{counted(waiting, 'URL')} still waiting"
     for status, fate in (
-        (Status.SOFT_404, "soft 404"),
-        (Status.FAILED, "failed"),
-        (Status.LEFT_OUT, "left out"),
+        (Outcome.SOFT_404, "soft 404"),
+        (Outcome.FAILED, "failed"),
+        (Outcome.LEFT_OUT, "left out"),
     ):
-        rows = (state.rows[url_id] for url_id in np.flatnonzero(graph.status == status))
+        rows = (state.rows[url_id] for url_id in np.flatnonzero(graph.outcomes == status.code))
         for reason, urls in Counter(row.reason for row in rows if row).most_common():
             yield f"{counted(urls, 'URL')} {fate}: {reason}"
     unread = Counter(each.reason for each in state.sitemaps if each.reason and each.status != 404)

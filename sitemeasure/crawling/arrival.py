@@ -3,11 +3,11 @@
 from scrapy.http import Response
 
 from analysis.errors import SitemeasureError
-from sitemeasure.crawling import urls
+from analysis.web import urls
+from analysis.web.site import Site, without_www
 from sitemeasure.crawling.credentials import Credentials
 from sitemeasure.crawling.robots import Robots
 from sitemeasure.crawling.scope import MOST_REDIRECTS
-from sitemeasure.crawling.site import Site, without_www
 from sitemeasure.crawling.start import Start
 from sitemeasure.network.failures import BadCertificate, CannotConnect, FetchError, HostNotFound
 from sitemeasure.network.fetcher import Fetcher

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from scrapy.http import Response
 
 from analysis.feed.records import Ending, Outcome, UrlRecord
-from analysis.feed.state import NO_URL, Status
-from analysis.size.frontier import Frontier
+from analysis.feed.state import NO_URL
+from analysis.order.frontier import Frontier
 from analysis.web.actions import LABELLED_AS_AN_ACTION
+from analysis.web.site import Site
 from sitemeasure.crawling import scope
 from sitemeasure.crawling.arrival import require_readable_robots
 from sitemeasure.crawling.journal import Journal
@@ -17,7 +18,6 @@ from sitemeasure.crawling.live_size import LiveSize
 from sitemeasure.crawling.probes import Prober
 from sitemeasure.crawling.reading.reader import PageReader
 from sitemeasure.crawling.robots import Robots
-from sitemeasure.crawling.site import Site
 from sitemeasure.crawling.sitemaps import Sitemaps
 from sitemeasure.crawling.soft404 import Soft404s
 from sitemeasure.crawling.traps.guard import TrapGuard
@@ -108,16 +108,16 @@ class Crawl:
 
     def _reason_to_stop(self) -> Ending | None:
         options = self._options
-        if not self.state.count(Status.WAITING):
+        if not self.state.count(Outcome.WAITING):
             return None
-        if options.max_pages and self.state.count(Status.PAGE) >= options.max_pages:
+        if options.max_pages and self.state.count(Outcome.PAGE) >= options.max_pages:
             return Ending.MAX_PAGES
         if options.within and options.depth is None and self.size.is_within(options.within):
             return Ending.WITHIN
         return None
 
     def _has_room(self) -> bool:
-        options, room, pages = self._options, self._limits.in_flight, self.state.count(Status.PAGE)
+        options, room, pages = self._options, self._limits.in_flight, self.state.count(Outcome.PAGE)
         if options.max_pages or options.within:  # a short crawl must learn before it chooses
             room = min(room, 2 + pages // 10)
         if options.max_pages:  # each request may turn out to be a page
@@ -126,7 +126,7 @@ class Crawl:
 
     def _pick(self) -> tuple[int, str | None] | None:
         while self._next_up:
-            if self.state.status[url_id := self._next_up.popleft()] != Status.TRAP:
+            if self.state.outcomes[url_id := self._next_up.popleft()] != Outcome.TRAP.code:
                 return url_id, None
         while pick := self._frontier.pop():
             if self._depth.admits(pick[0]) and self._traps.admits(pick[0]):
@@ -141,7 +141,7 @@ class Crawl:
             self._screened = 0
         while self._screened < len(state.urls):
             url_id, self._screened = self._screened, self._screened + 1
-            if state.status[url_id] != Status.WAITING:
+            if state.outcomes[url_id] != Outcome.WAITING.code:
                 continue
             is_start = url_id < len(state.starts)
             reason = await self._scope.objection(state.urls[url_id], is_start=is_start)
@@ -208,10 +208,10 @@ class Crawl:
             return self._has_room()
         await self._store_unanswered()
         for url_id in self._depth.held:
-            if self.state.status[url_id] == Status.WAITING:
+            if self.state.outcomes[url_id] == Outcome.WAITING.code:
                 await self._leave_out(url_id, f"deeper than {self._depth.limit}")
         return False
 
     def _witness(self) -> str | None:
-        first_page = self.state.status.find(Status.PAGE)
+        first_page = self.state.outcomes.find(Outcome.PAGE.code)
         return self.state.urls[first_page] if first_page >= 0 else None

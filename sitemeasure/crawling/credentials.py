@@ -3,7 +3,7 @@
 import ipaddress
 from base64 import b64encode
 
-from sitemeasure.crawling import urls
+from analysis.web import urls
 from sitemeasure.crawling.start import Start
 from sitemeasure.options import CrawlOptions
 

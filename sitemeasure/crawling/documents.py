@@ -2,7 +2,7 @@
 
 from scrapy.http import Response
 
-from sitemeasure.crawling import urls
+from analysis.web import urls
 from sitemeasure.network.failures import BadResponse, TooManyRedirects
 from sitemeasure.network.fetcher import Fetcher
 from sitemeasure.network.responses import redirect_location

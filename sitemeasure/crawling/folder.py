@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from analysis.errors import SitemeasureError
 from analysis.feed.reading import Feed, is_feed
-from sitemeasure.crawling.site import without_www
+from analysis.web.site import without_www
 from sitemeasure.crawling.start import Start
 
 PREVIOUS = "previous"

@@ -1,6 +1,7 @@
 """The size estimate of a running crawl."""
 
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.records import Outcome
+from analysis.feed.state import CrawlState
 from analysis.size.estimator import SizeEstimate, estimate_size
 
 _GROWTH = 1.1
@@ -15,7 +16,7 @@ class LiveSize:
         self._pages = 0
 
     def latest(self, *, growth: float = _GROWTH) -> SizeEstimate:
-        pages = self._state.count(Status.PAGE)
+        pages = self._state.count(Outcome.PAGE)
         if self._estimate is None or not self._pages <= pages <= self._pages * growth:
             self._estimate, self._pages = estimate_size(self._state), pages
         return self._estimate

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from protego import Protego
 
-from sitemeasure.crawling import urls
+from analysis.web import urls
 from sitemeasure.crawling.documents import fetch_document
 from sitemeasure.network.failures import FetchError, TooManyRedirects
 from sitemeasure.network.fetcher import Fetcher

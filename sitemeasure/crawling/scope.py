@@ -3,9 +3,10 @@
 import re
 
 from analysis.feed.graph import UNREACHED, LinkGraph
-from analysis.feed.state import NO_URL, CrawlState, Status
+from analysis.feed.records import Outcome
+from analysis.feed.state import NO_URL, CrawlState
+from analysis.web import urls
 from analysis.web.actions import why_it_acts
-from sitemeasure.crawling import urls
 from sitemeasure.crawling.robots import Robots
 from sitemeasure.options import CrawlOptions
 
@@ -47,7 +48,9 @@ class Scope:
 
 def redirects_before(state: CrawlState, url_id: int) -> int:
     hops = 0
-    while (url_id := state.parent[url_id]) != NO_URL and state.status[url_id] == Status.REDIRECT:
+    while (url_id := state.parent[url_id]) != NO_URL and state.outcomes[
+        url_id
+    ] == Outcome.REDIRECT.code:
         hops += 1
     return hops
 
@@ -65,7 +68,7 @@ class DepthLimit:
             return True
         state, depths = self._state, self._known_depths
         for parent in state.parent[len(depths) :]:
-            click = parent != NO_URL and state.status[parent] != Status.REDIRECT
+            click = parent != NO_URL and state.outcomes[parent] != Outcome.REDIRECT.code
             depths.append(_FAR if parent == NO_URL else depths[parent] + click)
         if depths[url_id] > self.limit:
             self.held.append(url_id)
@@ -79,5 +82,7 @@ class DepthLimit:
         depths = graph.click_depths()[graph.final].tolist()
         self._known_depths = [_FAR if depth == UNREACHED else depth for depth in depths]
         held, self.held = self.held, []
-        waiting = (url_id for url_id in held if self._state.status[url_id] == Status.WAITING)
+        waiting = (
+            url_id for url_id in held if self._state.outcomes[url_id] == Outcome.WAITING.code
+        )
         return [url_id for url_id in waiting if self.admits(url_id)]

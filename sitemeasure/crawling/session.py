@@ -16,14 +16,14 @@ from analysis.feed.records import Ending, LinkKind, Manifest, Outcome
 from analysis.feed.state import CrawlState
 from analysis.feed.writing import FeedWriter
 from analysis.userfiles import read_addresses
-from sitemeasure.crawling import urls
+from analysis.web import urls
+from analysis.web.site import Site, without_www
 from sitemeasure.crawling.arrival import find_site
 from sitemeasure.crawling.crawl import Crawl, Limits
 from sitemeasure.crawling.credentials import Credentials
 from sitemeasure.crawling.folder import FeedFolder, feed_path
 from sitemeasure.crawling.journal import Journal
 from sitemeasure.crawling.robots import Robots
-from sitemeasure.crawling.site import Site, without_www
 from sitemeasure.crawling.start import Start
 from sitemeasure.crawling.visit import classify
 from sitemeasure.items import RecordItem

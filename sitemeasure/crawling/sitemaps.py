@@ -8,10 +8,10 @@ from parsel import Selector
 
 from analysis.feed.records import LinkKind, SitemapRecord
 from analysis.feed.state import CrawlState
-from sitemeasure.crawling import urls
+from analysis.web import urls
+from analysis.web.site import Site
 from sitemeasure.crawling.documents import fetch_document
 from sitemeasure.crawling.robots import Robots
-from sitemeasure.crawling.site import Site
 from sitemeasure.network import bodies
 from sitemeasure.network.failures import BadResponse, FetchError
 from sitemeasure.network.fetcher import Fetcher

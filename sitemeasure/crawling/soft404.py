@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from analysis.feed.records import LinkKind, Outcome
-from sitemeasure.crawling import urls
+from analysis.web import markup, urls
+from analysis.web.site import Site
 from sitemeasure.crawling.probes import Prober
-from sitemeasure.crawling.reading import markup
-from sitemeasure.crawling.site import Site
 from sitemeasure.crawling.visit import Visit
 from sitemeasure.network.responses import header
 

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 from ada_url import URL
 
 from analysis.errors import UsageError
-from sitemeasure.crawling import urls
-from sitemeasure.crawling.site import Site
+from analysis.web import urls
+from analysis.web.site import Site
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from scrapy.http import Response
 
 from analysis.feed.records import Outcome, UrlRecord
-from sitemeasure.crawling import urls
-from sitemeasure.crawling.reading import markup
+from analysis.web import markup, responses, urls
+from analysis.web.site import Site
 from sitemeasure.crawling.reading.reader import PageReader
 from sitemeasure.crawling.reading.worker import Job
-from sitemeasure.crawling.site import Site
-from sitemeasure.network import bodies
 from sitemeasure.network.failures import FetchError, NoAnswer
 from sitemeasure.network.fetcher import OUTAGE_STATUSES, Fetcher
 from sitemeasure.network.responses import header, header_lines, redirect_location
@@ -59,7 +57,7 @@ class Visitor:
 
 def classify(url: str, response: Response, site: Site) -> Visit:
     """The URL's outcome. A page's markup is not read yet."""
-    status, media = response.status, bodies.media_type(header(response, b"Content-Type"))
+    status, media = response.status, responses.media_type(header(response, b"Content-Type"))
     row = UrlRecord(url, Outcome.FILE, status=status, content_type=media or None, time=_now())
     if (location := redirect_location(response)) is not None:
         row.outcome, row.redirect = Outcome.REDIRECT, site.link(response.url, location, "location")
@@ -68,11 +66,11 @@ def classify(url: str, response: Response, site: Site) -> Visit:
         return Visit(row, unanswered=True)
     elif status // 100 != 2:
         row.outcome, row.reason = Outcome.BROKEN, f"status {status}"
-    elif status not in _NO_CONTENT and bodies.is_html(media, response.body):
+    elif status not in _NO_CONTENT and responses.is_html(media, response.body):
         row.outcome, row.size = Outcome.PAGE, len(response.body)
         row.noindex = markup.forbids_indexing(header(response, b"X-Robots-Tag"))
         return Visit(row, response)
-    elif response.body.startswith(bodies.PDF_MAGIC):
+    elif response.body.startswith(responses.PDF_MAGIC):
         row.content_type = "application/pdf"
     return Visit(row)
 

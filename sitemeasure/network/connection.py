@@ -15,6 +15,7 @@ from scrapy.settings import BaseSettings
 from yarl import URL
 
 from analysis.errors import UsageError
+from analysis.web import responses
 from sitemeasure.network import bodies
 from sitemeasure.network.addresses import GuardedResolver
 from sitemeasure.network.failures import (
@@ -79,16 +80,16 @@ class Connection:
         await self._session.close()
 
     async def _read(self, answer: aiohttp.ClientResponse, any_type: bool) -> bytes:
-        media = bodies.media_type(answer.headers.get("Content-Type", ""))
-        if not (any_type or bodies.may_be_html(media)):
+        media = responses.media_type(answer.headers.get("Content-Type", ""))
+        if not (any_type or responses.may_be_html(media)):
             return b""
         coding = answer.headers.get("Content-Encoding", "")
         must_be_html = not (any_type or coding)
         body = bytearray()
         while chunk := await answer.content.readany():
             body += chunk
-            if must_be_html and len(body) >= bodies.SNIFF_BYTES:
-                if not bodies.is_html(media, head := bytes(body[: bodies.SNIFF_BYTES])):
+            if must_be_html and len(body) >= responses.SNIFF_BYTES:
+                if not responses.is_html(media, head := bytes(body[: responses.SNIFF_BYTES])):
                     return head
                 must_be_html = False
             if len(body) > self._limit:

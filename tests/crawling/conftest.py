@@ -7,8 +7,7 @@ import trustme
 from analysis.feed.graph import LinkGraph
 from analysis.feed.reading import Feed
 from analysis.feed.records import Outcome, UrlRecord
-from analysis.feed.state import Status
-from sitemeasure.crawling import urls
+from analysis.web import urls
 from sitemeasure.runner import project_settings, run_crawl
 
 
@@ -31,7 +30,7 @@ class Crawled:
 
     @property
     def waiting(self):
-        return self.state.count(Status.WAITING)
+        return self.state.count(Outcome.WAITING)
 
     @property
     def internal_links(self):

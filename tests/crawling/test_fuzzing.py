@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.feed.records import LinkKind, Outcome, UrlRecord
+from analysis.web.site import Site
 from sitemeasure.crawling.reading.worker import Job
-from sitemeasure.crawling.site import Site
 from sitemeasure.crawling.sitemaps import parse_sitemap
 from sitemeasure.crawling.traps.families import family_of
 from sitemeasure.network.failures import BadResponse

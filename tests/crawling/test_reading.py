@@ -7,7 +7,7 @@ import time
 import pytest
 
 from analysis.feed.records import UrlRecord
-from sitemeasure.crawling.reading import markup
+from analysis.web import markup
 from sitemeasure.demo.campus import Campus
 
 ROUTES = dict(Campus(150).pages())

@@ -1,9 +1,9 @@
 import pytest
 
-from analysis.feed.records import SitemapRecord, UrlRecord
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.records import Outcome, SitemapRecord, UrlRecord
+from analysis.feed.state import CrawlState
+from analysis.order.replay import replay
 from analysis.size.estimator import estimate_size
-from analysis.size.replay import replay
 from sitemeasure.demo.campus import Campus
 from tests.server import redirect, sitemap
 
@@ -21,7 +21,7 @@ def test_a_replay_and_a_real_crawl_agree(serve, crawl, tmp_path, has_sitemap):
     real = crawl(server, max_pages=150, seed=3, CONCURRENT_REQUESTS_WITHOUT_RATE=1).state
     replayed = CrawlState(whole.manifest.starts)
     for _ in replay(replayed, answers.__getitem__, sitemaps=sitemaps, seed=3):
-        if replayed.count(Status.PAGE) == 150:
+        if replayed.count(Outcome.PAGE) == 150:
             break
     assert (replayed.urls, replayed.order) == (real.urls, real.order)
     assert estimate_size(replayed) == estimate_size(real)

@@ -10,7 +10,6 @@ from warcio.archiveiterator import ArchiveIterator
 
 from analysis.feed.reading import Feed, find_feeds
 from analysis.feed.records import Ending, Outcome, UrlRecord
-from analysis.feed.state import Status
 from tests.server import HANG_UP, Gate, Reply, links, tree
 
 ROUTES = tree(400)
@@ -68,7 +67,7 @@ def test_a_running_crawl_can_be_read_not_joined_and_stopped(serve, commands, cra
     process = commands.start_scrapy(domain=server.origin)
     assert gate.reached.wait(60)
     running = Feed.open(*find_feeds(commands.feeds))
-    assert running.state.count(Status.PAGE) > 0 and not running.complete
+    assert running.state.count(Outcome.PAGE) > 0 and not running.complete
     assert "Another crawl is writing" in crawl(server, fresh=True).error
 
     process.send_signal(stop)
@@ -132,7 +131,7 @@ def test_a_full_disk_is_named_and_the_feed_resumes(serve, commands, crawl):
     full = commands.scrapy(domain=server.origin, process={"preexec_fn": small_disk})
     assert full.returncode == 1 and len(full.stderr.splitlines()) == 1
     assert "Free some space" in full.stderr
-    assert 0 < Feed.open(*find_feeds(commands.feeds)).state.count(Status.PAGE) < len(ROUTES)
+    assert 0 < Feed.open(*find_feeds(commands.feeds)).state.count(Outcome.PAGE) < len(ROUTES)
     assert crawl(server).pages == set(ROUTES)
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from analysis.feed.records import Outcome, SitemapRecord, UrlRecord
-from analysis.feed.state import CrawlState, Status
-from analysis.size.replay import replay
+from analysis.feed.state import CrawlState
+from analysis.order.replay import replay
 from tests.feeds import ORIGIN, link, page
 
 
@@ -31,7 +31,7 @@ class MadeUpSite:
 
     def crawl(self, pages=None, **options):
         for state, _ in self.steps(**options):
-            if state.count(Status.PAGE) == pages:
+            if state.count(Outcome.PAGE) == pages:
                 break
         return state
 

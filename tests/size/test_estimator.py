@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from analysis.feed.state import Status
+from analysis.feed.records import Outcome
 from analysis.size.estimator import Interval, SizeEstimate, estimate_size
 from analysis.size.sections import Section
 
@@ -106,4 +106,4 @@ def test_the_estimate_leaves_the_state_able_to_grow(site, shop):
     for state, _ in site(shop).steps(in_flight=16):
         if len(state.order) % 400 == 20:
             estimate_size(state)
-    assert state.count(Status.PAGE) == len(shop)
+    assert state.count(Outcome.PAGE) == len(shop)

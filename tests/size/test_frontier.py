@@ -1,10 +1,10 @@
 import pytest
 
 from analysis.feed.records import Outcome, UrlRecord, VerdictRecord
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.state import CrawlState
+from analysis.order.figures import FIGURES
+from analysis.order.frontier import SURVEY_EVERY, Frontier
 from analysis.size.catalog import SURVEY
-from analysis.size.figures import FIGURES
-from analysis.size.frontier import SURVEY_EVERY, Frontier
 from analysis.size.model import load_model
 from tests.feeds import ORIGIN, page
 
@@ -20,7 +20,7 @@ def test_the_model_has_weights_for_todays_figures():
 def test_hubs_go_first(site, shop):
     state = site(shop).crawl(60)
     shelves = [url for url in state.urls if "/shelf/" in url]
-    assert {state.status[state.ids[shelf]] for shelf in shelves} == {Status.PAGE}
+    assert {state.outcomes[state.ids[shelf]] for shelf in shelves} == {Outcome.PAGE.code}
 
 
 def test_the_survey_has_its_share_of_the_picks(site, shop):
@@ -37,7 +37,7 @@ def test_the_seed_decides_the_order(site, shop):
 def test_a_redirect_is_followed_at_once(site):
     pages = {"/": [f"/old-{n}" for n in range(50)]}
     pages |= {f"/old-{n}": f"/new-{n}" for n in range(50)} | {f"/new-{n}": [] for n in range(50)}
-    assert site(pages).crawl(11).count(Status.REDIRECT) <= 13
+    assert site(pages).crawl(11).count(Outcome.REDIRECT) <= 13
 
 
 def test_a_resumed_crawl_gets_what_waits_and_no_more():

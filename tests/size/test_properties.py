@@ -6,7 +6,7 @@ import pytest
 
 from analysis.feed.graph import LinkGraph
 from analysis.feed.records import Outcome, VerdictRecord
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.state import CrawlState
 from analysis.size.estimator import estimate_size
 
 FORMS = ["/{}", "/a/page/{}/", "/a/b-{}.html", "/?start={}0", "/f{}.pdf", "/é/{0}/{0}?x=&y"]
@@ -37,12 +37,12 @@ def crawl(request, site):
 
 def test_each_url_is_fetched_once_until_none_waits(crawl):
     *_, (state, _) = crawl
-    assert len(set(state.order)) == len(state.order) and not state.count(Status.WAITING)
+    assert len(set(state.order)) == len(state.order) and not state.count(Outcome.WAITING)
 
 
 def test_no_figure_falls_below_what_is_confirmed(crawl):
     for state, _ in crawl:
-        size, pages = estimate_size(state), state.count(Status.PAGE)
+        size, pages = estimate_size(state), state.count(Outcome.PAGE)
         links = LinkGraph.of(state).is_internal.sum()
         for interval, confirmed in (size.pages, pages), (size.links, links):
             assert confirmed <= interval.low <= interval.estimate

@@ -8,10 +8,10 @@ from warcio.bufferedreaders import BufferedReader
 from warcio.recordloader import ArcWarcRecord
 
 from analysis.errors import SitemeasureError
-from analysis.html import decode_html
 from analysis.output import counted
 from analysis.planning.sources.source import MAX_PAGE_BYTES, TOO_LARGE, Gap, Page, Source
 from analysis.planning.sources.warc_records import CHUNK, CutShort, Damaged, finish, whole_records
+from analysis.web.responses import decode_html
 
 _HTML_TYPES = {"text/html", "application/xhtml+xml"}
 _READABLE_ENCODINGS = {"", "identity", "x-gzip", *BufferedReader.get_supported_decompressors()}

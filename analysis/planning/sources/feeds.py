@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from analysis.feed.reading import Feed
 from analysis.feed.records import Outcome
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.state import CrawlState
 from analysis.feed.warc import read_page
-from analysis.html import decode_html
 from analysis.planning.sources.source import Page, Source, Unfinished
+from analysis.web.responses import decode_html
 
 
 def feed_source(feed: Feed) -> Source:
@@ -26,6 +26,6 @@ def feed_source(feed: Feed) -> Source:
 def _unfinished(state: CrawlState) -> Unfinished:
     from analysis.size.estimator import estimate_size  # which a finished crawl has no use for
 
-    waiting, pages = state.count(Status.WAITING), estimate_size(state).pages
+    waiting, pages = state.count(Outcome.WAITING), estimate_size(state).pages
     estimate = pages.estimate if waiting and pages.high is not None else None
-    return Unfinished(state.count(Status.PAGE), waiting, estimate)
+    return Unfinished(state.count(Outcome.PAGE), waiting, estimate)

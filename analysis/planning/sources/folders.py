@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from analysis.errors import SitemeasureError
-from analysis.html import decode_html
 from analysis.planning.sources.source import (
     MAX_PAGE_BYTES,
     TOO_LARGE,
@@ -14,6 +13,7 @@ from analysis.planning.sources.source import (
     Page,
     Source,
 )
+from analysis.web.responses import decode_html
 
 
 def folder_source(folder: Path) -> Source:

@@ -10,9 +10,9 @@ from contextlib import suppress
 
 from msgspec import msgpack
 
+from analysis.web.site import Site
 from sitemeasure.crawling.reading import worker
 from sitemeasure.crawling.reading.worker import LENGTH, Job, ReadPage, framed
-from sitemeasure.crawling.site import Site
 
 _PAGES_BEFORE_HELP = 20  # a tiny site is done before a process has started
 _MOST_QUEUED = 24

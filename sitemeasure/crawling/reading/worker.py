@@ -8,8 +8,8 @@ from msgspec import Struct, msgpack
 
 from analysis.feed.records import UrlRecord
 from analysis.feed.warc import payload_digest, response_record
-from sitemeasure.crawling.reading import markup
-from sitemeasure.crawling.site import Site
+from analysis.web import markup
+from analysis.web.site import Site
 
 LENGTH = struct.Struct("<Q")  # goes before each message
 

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from analysis.feed.graph import LinkGraph
-from analysis.feed.state import NO_URL, CrawlState, Status
+from analysis.feed.records import Outcome
+from analysis.feed.state import NO_URL, CrawlState
 
 
 def drop_ancestors(state: CrawlState, novel: list[int], empty: set[int]) -> None:
@@ -29,5 +30,5 @@ def urls_to_cut(state: CrawlState, empty: set[int], is_inside: Callable[[int], b
 
     from_doomed = doomed[graph.sources]
     stranded = np.setdiff1d(graph.targets[from_doomed], graph.targets[~from_doomed])
-    waiting = stranded[graph.status[stranded] == Status.WAITING].tolist()
+    waiting = stranded[graph.outcomes[stranded] == Outcome.WAITING.code].tolist()
     return [*np.flatnonzero(doomed).tolist(), *filter(is_inside, waiting)]

@@ -9,7 +9,7 @@ from enum import Enum
 from functools import lru_cache
 from urllib.parse import unquote_plus
 
-from sitemeasure.crawling import urls
+from analysis.web import urls
 
 YEARS = range(1800, 2300)
 

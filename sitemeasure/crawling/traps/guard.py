@@ -3,7 +3,8 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
-from analysis.feed.state import NO_URL, Status
+from analysis.feed.records import Outcome
+from analysis.feed.state import NO_URL
 from sitemeasure.crawling.journal import Journal
 from sitemeasure.crawling.probes import Prober
 from sitemeasure.crawling.traps import endlessness
@@ -47,14 +48,14 @@ class TrapGuard:
     def release(self) -> list[int]:
         """After `review_last`: the held URLs that it has spared."""
         held, self._held = self._held, []
-        return [url_id for url_id in held if self._state.status[url_id] == Status.WAITING]
+        return [url_id for url_id in held if self._state.outcomes[url_id] == Outcome.WAITING.code]
 
     async def review_due(self) -> None:
         state = self._state
         while self._watched < len(state.order):
             place, self._watched = self._watched, self._watched + 1
             url_id = state.order[place]
-            was_page = state.status[url_id] in (Status.PAGE, Status.TRAP)
+            was_page = state.outcomes[url_id] in (Outcome.PAGE.code, Outcome.TRAP.code)
             if was_page and (family := family_of(state.urls[url_id], self._ancestors(url_id))):
                 await self._add(family, place)
 

@@ -4,7 +4,7 @@ import calendar
 import re
 from dataclasses import dataclass
 
-from sitemeasure.crawling.reading import markup
+from analysis.web import markup
 from sitemeasure.crawling.traps.families import (
     YEARS,
     Family,

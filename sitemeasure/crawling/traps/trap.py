@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 from analysis.feed.records import WARC_NAME, Outcome, VerdictRecord
-from analysis.feed.state import Status
 from analysis.feed.warc import read_page
 from sitemeasure.crawling.journal import Journal
 from sitemeasure.crawling.traps import cutting
@@ -39,7 +38,7 @@ class Trap:
         places = [
             place
             for place, url_id in enumerate(state.order[self._judged :], start=self._judged)
-            if state.status[url_id] == Status.PAGE and self._is_inside(url_id)
+            if state.outcomes[url_id] == Outcome.PAGE.code and self._is_inside(url_id)
         ]
         self._judged = len(state.order)
         novel, verdicts = [], judge_pages(self._novelty, places, self._journal)
@@ -54,7 +53,7 @@ class Trap:
 
     async def cut(self) -> None:
         state, family = self._state, self._family
-        empty = {url_id for url_id in self._empty if state.status[url_id] == Status.PAGE}
+        empty = {url_id for url_id in self._empty if state.outcomes[url_id] == Outcome.PAGE.code}
         self._empty, self._urls_at_cut = set(), len(state.urls)
         doomed = filter(self._may_cut, cutting.urls_to_cut(state, empty, self._is_inside))
         if urls := tuple(state.urls[url_id] for url_id in doomed):

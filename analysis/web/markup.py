@@ -6,10 +6,10 @@ import turbohtml
 from turbohtml import Document, Element
 
 from analysis.feed.records import Link, LinkKind, UrlRecord
-from analysis.html import decode_html
+from analysis.web import urls
 from analysis.web.actions import acting_targets
-from sitemeasure.crawling import urls
-from sitemeasure.crawling.site import Site
+from analysis.web.responses import decode_html
+from analysis.web.site import Site
 
 MAX_TEXT = 300
 _SHELL_TEXT = 300

@@ -5,9 +5,6 @@ from urllib.parse import quote
 
 from ada_url import join_url
 
-from analysis.origins import origin_of as origin_of
-from analysis.origins import past_origin as past_origin
-
 _WEB_URL = re.compile(r"(https?)://(?:[^/@]*@)?([^/]*)(.*)", re.DOTALL)
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
 _VISITOR_PARAMETER = re.compile(
@@ -40,6 +37,15 @@ def split(url: str) -> tuple[str, str, str] | None:
     """The scheme, the host with its port, and the rest of a resolved http(s) URL."""
     match = _WEB_URL.fullmatch(url)
     return (match[1], match[2], match[3]) if match else None
+
+
+def origin_of(url: str) -> str:
+    return url[: url.index("/", len("https://"))]
+
+
+def past_origin(url: str) -> str:
+    """The path and the query."""
+    return url[url.index("/", len("https://")) :]
 
 
 def path_of(url: str) -> str:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from analysis.feed.records import SitemapRecord, UrlRecord
 from analysis.feed.state import CrawlState
-from analysis.size.frontier import Frontier
+from analysis.order.frontier import Frontier
 from analysis.size.model import Model
 
 

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from analysis.feed.state import CrawlState, Status
+from analysis.feed.records import Outcome
+from analysis.feed.state import CrawlState
+from analysis.order.figures import Tally, promise
 from analysis.size.catalog import SECTION, SURVEY, Catalog, Ids
-from analysis.size.figures import Tally, promise
 from analysis.size.model import Model, load_model
 
 HUB = "hub"
@@ -32,7 +33,7 @@ class Frontier:
         """The next URL's id and why it was picked, or None while no URL is waiting."""
         while self._batch or self._pick_batch():
             url_id, pick = self._batch.pop()
-            if self._state.status[url_id] == Status.WAITING:
+            if self._state.outcomes[url_id] == Outcome.WAITING.code:
                 return url_id, pick
         return None
 
@@ -40,7 +41,7 @@ class Frontier:
         state = self._state
         new = np.arange(len(self._handed_out), len(state.urls))
         self._handed_out.extend(bytes(len(new)))
-        taken = np.frombuffer(state.status, np.uint8) | np.frombuffer(self._handed_out, np.uint8)
+        taken = np.frombuffer(state.outcomes, np.uint8) | np.frombuffer(self._handed_out, np.uint8)
         waiting = np.flatnonzero(taken == 0)
         if not len(waiting):
             return False
@@ -70,7 +71,7 @@ class Frontier:
 
     def _batch_size(self) -> int:
         """Small batches react sooner, which matters early on; large ones cost less."""
-        status = self._state.status
+        status = self._state.outcomes
         self._in_flight = [url_id for url_id in self._in_flight if not status[url_id]]
         return max(1, len(self._in_flight) // 2, math.isqrt(len(self._state.order)) // 6)
 

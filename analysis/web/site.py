@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from analysis.feed.records import Link, LinkKind
-from sitemeasure.crawling import urls
+from analysis.web import urls
 
 Target = tuple[str | None, LinkKind]
 

@@ -1,0 +1,1 @@
+"""The order of a crawl: which URL to fetch next."""
