@@ -49,6 +49,10 @@ class Projection:
     def pages(self, confirmed: int) -> Terms:
         return self._terms(confirmed, confirmed, self._each_page, self._pages_brought)
 
+    def content(self, worth: Floats) -> Terms:
+        confirmed = round(worth[self._seen.pages].sum())
+        return self._terms(confirmed, confirmed, worth, self._brought(worth))
+
     def links(self, graph: LinkGraph) -> Terms:
         seen = self._seen
         forecast = seen.forecast(graph.is_page[graph.final])[seen.rows["origin"]]

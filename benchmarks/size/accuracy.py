@@ -90,7 +90,7 @@ def _stop_within(site: Site, seed: int) -> tuple[float, float]:
     """The estimate over the truth, and the share of the site fetched."""
     model, checks = model_without(site.name), FEWEST_PAGES * 1.1 ** np.arange(200)
     for fetched, state in site.crawl(checks, model, seed=seed, in_flight=2):
-        if (size := estimate_size(state, model)).is_within(WITHIN):
+        if (size := estimate_size(state, model=model)).is_within(WITHIN):
             return size.pages.estimate / site.pages, fetched / site.pages
     return 1, 1
 
@@ -100,7 +100,7 @@ def _score(
 ) -> Iterator[tuple[float, tuple[Score, Score]]]:
     model = model_without(site.name)
     for stop, state in site.crawl(stops, model, seed=seed, in_flight=in_flight):
-        size = estimate_size(state, model)
+        size = estimate_size(state, model=model)
         yield stop, (Score.of(size.pages, site.pages), Score.of(size.links, site.links))
 
 

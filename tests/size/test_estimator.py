@@ -99,7 +99,8 @@ def test_a_bad_sitemap_is_not_believed(site, shop, kept, gone):
     [((100, 70, 130), True), ((100, 69, 110), False), ((100, 90, 131), False)],
 )
 def test_within_asks_for_both_ends(pages, expected):
-    assert SizeEstimate(Interval(*pages), Interval(0, 0, 0), None, ()).is_within(30) is expected
+    other = Interval(0, 0, None)
+    assert SizeEstimate(other, other, None, (), Interval(*pages)).is_within(30) is expected
 
 
 def test_the_estimate_leaves_the_state_able_to_grow(site, shop):
@@ -107,3 +108,13 @@ def test_the_estimate_leaves_the_state_able_to_grow(site, shop):
         if len(state.order) % 400 == 20:
             estimate_size(state)
     assert state.count(Outcome.PAGE) == len(shop)
+
+
+@pytest.mark.parametrize("stop", [5, 123, None])
+def test_content_pages_leave_out_variants_and_are_shared_among_urls(site, shop, stop):
+    state = site(shop).crawl(stop)
+    is_content = np.array(["print" not in url for url in state.urls])
+    size = estimate_size(state, is_content.astype(float))
+    assert size.content_pages.low <= 631 <= (size.content_pages.high or 631) < 1231
+    assert size.shares.sum() == pytest.approx(size.content_pages.estimate, abs=1)
+    assert not size.shares[~is_content].any()
