@@ -10,54 +10,38 @@ import argparse
 import atexit
 import gc
 import sys
-from dataclasses import fields
+from collections.abc import Callable, Iterator
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from analysis import command
-from analysis.planning.request import COVERS, METHODS, Request
+from analysis.command import tell
+from analysis.errors import SitemeasureError, UsageError
+from analysis.planning.options import PlanOptions
+from analysis.planning.progress import progress_bar
+
+if TYPE_CHECKING:
+    from analysis.planning.sources import Source
 
 FORMATS = ("table", "json", "csv", "urls", "pa11y", "lighthouse")
 
+Result = TypeVar("Result")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
+    parser.add_argument(
         "source",
         nargs="?",
         type=Path,
         default=Path("feeds"),
         metavar="SOURCE",
-        help="a feed, a folder of feeds (default: feeds), a folder of HTML files or a WARC file",
+        help="a feed, a folder of feeds (default: feeds) or of HTML files, or a WARC or WACZ file",
     )
-    limit = parser.add_mutually_exclusive_group(required=True).add_argument
-    limit("--budget", type=int, metavar="COST", help="the most tags and attributes to check")
-    limit("--pages", type=int, metavar="N", help="the most pages to check")
-    add(
-        "--cover",
-        choices=COVERS,
-        default="pages",
-        help="the pages that the picks contain (default), or different markup, for an audit",
-    )
-    add("--method", choices=METHODS, default="exact", help="default: exact")
-    add("--ignore-tags", metavar="TG0..TG9|FILE", help="default: TG0, no tag")
-    add(
-        "--time-limit",
-        type=float,
-        metavar="SECONDS",
-        help="search until a proof or this time is up (default: a fixed amount of work)",
-    )
-
-    add = parser.add_argument_group("audits").add_argument
-    add("--include", action="append", default=[], metavar="PAGE|FILE", help="must be in the sample")
-    add(
-        "--checked",
-        action="append",
-        default=[],
-        metavar="PAGE|FILE",
-        help="checked already, such as an earlier plan's output",
-    )
-    add("--add-random", action="store_true", help="add 10%% at random, as WCAG-EM asks")
-    add("--seed", type=int, default=0, metavar="N", help="of the random pages (default: 0)")
+    limit = parser.add_mutually_exclusive_group(required=True)
+    for option in fields(PlanOptions):
+        group = limit if option.name in ("budget", "pages") else parser
+        group.add_argument(f"--{option.name.replace('_', '-')}", **option.metadata)
 
     add = parser.add_argument_group("output").add_argument
     add("--format", choices=FORMATS, default="table", help="default: table")
@@ -69,20 +53,67 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="as --format json, which lists every covered page",
     )
     add("--base-url", metavar="URL", help="where a folder of HTML files is served")
-    add("--curve", action="store_true", help="add the coverage at other budgets")
     add("--sweep", action="store_true", help="print the paper's Table 1: a row for TG0 to TG9")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    request = Request(**{field.name: getattr(arguments, field.name) for field in fields(Request)})
+    names = [option.name for option in fields(PlanOptions)]
+    given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    PlanOptions(**given)  # refuses a bad number without waiting for the imports below
     # numba starts up with a great many objects. Searching them for garbage, as they come and
     # again at exit, would take a quarter of a small site's time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # Imported here so that --help and a bad number do not wait for numpy and numba.
-    from analysis.planning.command import plan_sites
+    from analysis.planning.formats import write_plans, write_sweeps
+    from analysis.planning.planner import make_plan, sweep_tag_sets
+    from analysis.planning.sources import find_sources
 
-    return plan_sites(arguments, request)
+    sources = [replace(s, base_url=arguments.base_url) for s in find_sources(arguments.source)]
+    _check_combination(arguments, sources)
+    job: Callable[..., Any] = sweep_tag_sets if arguments.sweep else make_plan
+    results = list(_each_site(sources, job, given))
+    if results and arguments.sweep:
+        write_sweeps(sys.stdout, results, arguments.format)
+    elif results:
+        write_plans(sys.stdout, results, arguments.format, sources[0])
+    if arguments.sweep or arguments.format != "table":  # a plan's table holds its notes
+        for result in results:
+            for note in result.notes:
+                tell(f"{result.site}: {note}")
+    return 0 if len(results) == len(sources) else 1
+
+
+def _each_site(
+    sources: list["Source"], job: Callable[..., Result], options: dict[str, Any]
+) -> Iterator[Result]:
+    """A site that fails does not keep the others from their plans."""
+    for source in sources:
+        try:
+            with progress_bar() as progress:
+                result = job(source, progress=progress, **options)
+        except UsageError:
+            raise
+        except SitemeasureError as error:
+            tell(f"error: {error}")
+        else:
+            yield result
+
+
+def _check_combination(arguments: argparse.Namespace, sources: list["Source"]) -> None:
+    if arguments.sweep:
+        unused = ("ignore_tags", "include", "checked", "add_random", "curve", "base_url")
+        if given := [name for name in unused if getattr(arguments, name)]:
+            raise UsageError(f"--sweep takes no --{given[0].replace('_', '-')}. Leave one out.")
+        if arguments.format not in ("table", "json", "csv"):
+            raise UsageError("--sweep lists no pages. Print it as a table, JSON or CSV.")
+    if arguments.curve and arguments.format not in ("table", "json"):
+        raise UsageError(f"{arguments.format} has no room for a curve. Print a table or JSON.")
+    if arguments.include and len(sources) > 1:
+        raise UsageError(f"{arguments.source} holds several feeds. With --include, name one.")
+    if arguments.base_url and not sources[0].folder:
+        raise UsageError("These pages have their URLs. Give --base-url only for HTML files.")
+    if arguments.base_url and not arguments.base_url.startswith(("http://", "https://")):
+        raise UsageError(f"{arguments.base_url} is no base URL. Begin it with http:// or https://.")
 
 
 if __name__ == "__main__":

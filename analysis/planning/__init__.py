@@ -1,6 +1,5 @@
 """Which few pages to check. docs/planning.md describes the methods.
 
-    sources/ → surveys/ → task → solvers/ → result → views/
-
-`planner.make_plan` runs these steps, and `sweep.sweep_tag_sets` makes the paper's Table 1.
+`planner.make_plan` reads a site's pages (`sources`), finds what each covers (`containment` or
+`patterns`), chooses among them (`exact` or `paper`), and returns a `result.Plan`.
 """

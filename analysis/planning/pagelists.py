@@ -3,42 +3,54 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
 from os.path import exists, isdir
 from pathlib import Path
 from urllib.parse import unquote
 
 import msgspec
-import numpy as np
 from ada_url import URL
 
 from analysis.errors import UsageError
-from analysis.planning.sets import Ids
+from analysis.feed.reading import Feed
+from analysis.feed.records import LinkKind, Outcome
+from analysis.planning.options import PageNames
 from analysis.planning.sources import Source
-from analysis.userfiles import read_addresses, read_text
+from analysis.userfiles import quoted, read_list, read_text
+from analysis.web.site import Site
+from analysis.web.urls import clean, resolve
 
-PageNames = str | Path | Iterable[str | Path]
+_LIST_SUFFIXES = {".txt", ".csv", ".tsv", ".lst", ".list", ".json", ".xlsx"}
+_MOST_REDIRECTS = 20
+_NO_TARGETS = {Outcome.BROKEN, Outcome.SOFT_404, Outcome.REDIRECT}  # one that loops or leaves
 
-_LIST_SUFFIXES = {".txt", ".csv", ".tsv", ".lst", ".list", ".json"}
 
-
-class _SavedPick(msgspec.Struct):
+class _SavedPage(msgspec.Struct):
     url: str
 
 
 class _SavedPlan(msgspec.Struct):
-    selected: list[_SavedPick]
+    selected: list[_SavedPage]
 
 
-def read_pages_named(arguments: PageNames) -> Iterator[str]:
-    """Each argument is a page, a file that lists pages, or an earlier plan's JSON."""
+def read_names(arguments: PageNames) -> tuple[list[str], list[str]]:
+    """The pages named, and notes on the rows of a list that were skipped.
+
+    Each argument is a page, a file that lists pages, or an earlier plan's JSON.
+    """
+    names, notes = [], []
     for argument in [arguments] if isinstance(arguments, str | Path) else arguments:
         path = Path(argument)
         if "://" in str(argument) or not _is_list(path):
-            yield str(argument)
+            names.append(str(argument))
         elif path.suffix.lower() == ".json":
-            yield from _saved_picks(path)
+            names += _selected_in(path)
         else:
-            yield from read_addresses(path)
+            listed = read_list(path)
+            names += listed.addresses
+            notes += listed.notes
+    return names, notes
 
 
 def _is_list(path: Path) -> bool:
@@ -48,34 +60,73 @@ def _is_list(path: Path) -> bool:
     return suffix in _LIST_SUFFIXES or (exists(path) and not isdir(path))  # noqa: PTH110, PTH112
 
 
-def _saved_picks(path: Path) -> list[str]:
+def _selected_in(path: Path) -> list[str]:
     try:
         plans = msgspec.json.decode(read_text(path), type=list[_SavedPlan])
     except (msgspec.DecodeError, RecursionError) as error:
         raise UsageError(f"{path} is no plan ({error}). Give the output of --json.") from None
-    return [pick.url for plan in plans for pick in plan.selected]
+    return [page.url for plan in plans for page in plan.selected]
 
 
-def find_pages(source: Source, urls: list[str], names: Iterable[str]) -> tuple[Ids, list[str]]:
-    """The pages that the names mean, each once, and the names that mean none."""
+@dataclass
+class NamedPages:
+    pages: list[int] = field(default_factory=list)  # each once
+    unread: list[str] = field(default_factory=list)  # the site's documents and unfetched URLs
+    unknown: list[str] = field(default_factory=list)  # names that mean neither
+
+
+def find_pages(source: Source, urls: list[str], names: Iterable[str]) -> NamedPages:
+    """What the names mean, after any redirects. `urls` are the source's pages."""
+    found = NamedPages()
     if not (names := list(names)):
-        return np.zeros(0, np.int64), []
-    index: dict[str, int] = {}
-    for spell in (str, _address, _path):  # the most exact spelling wins
-        for page, url in enumerate(urls):
-            index.setdefault(spell(url), page)
-    found: dict[int, None] = {}
-    unknown = []
-    for name in names:
-        pages = (index[key] for key in _readings(name, source) if key in index)
-        if (match := next(pages, None)) is None:
-            unknown.append(name)
+        return found
+    pages = {url: page for page, url in enumerate(urls)}
+    index = _index(urls)
+    # These two are costly to build, and seldom needed.
+    redirects = cache(source.redirects)
+    wider = cache(
+        lambda: _index([*urls, *(source.feed.state.urls if source.feed else redirects())])
+    )
+    for name in dict.fromkeys(names):
+        url = _look_up(name, source, index)
+        if url is None and not source.folder:
+            url = _look_up(name, source, wider())
+        for _ in range(_MOST_REDIRECTS):
+            if url and url not in pages:
+                url = redirects().get(url, url)
+        if url in pages:
+            found.pages.append(pages[url])
+        elif source.feed and (unread := _unread_url(source.feed, url, name)):
+            found.unread.append(unread)
         else:
-            found[match] = None
-    return np.fromiter(found, np.int64), unknown
+            found.unknown.append(quoted(name))
+    return NamedPages([*dict.fromkeys(found.pages)], [*dict.fromkeys(found.unread)], found.unknown)
 
 
-def _readings(name: str, source: Source) -> Iterator[str]:
+def _index(urls: list[str]) -> dict[str, str]:
+    index: dict[str, str] = {}
+    for spell in (str, _address, _path):  # the most exact spelling wins
+        for url in urls:
+            index.setdefault(spell(url), url)
+    return index
+
+
+def _look_up(name: str, source: Source, index: dict[str, str]) -> str | None:
+    return next((index[key] for key in _spellings(name, source) if key in index), None)
+
+
+def _unread_url(feed: Feed, known_url: str | None, name: str) -> str | None:
+    """A URL of the site that is not known to be broken, even if the crawl saw no link to it."""
+    if known_url:
+        row = feed.state.rows[feed.state.ids[known_url]]
+        return None if row and row.outcome in _NO_TARGETS else known_url
+    home = feed.manifest.starts[0]
+    url = resolve(home, name if name.startswith("/") or "://" in name else f"//{name}")
+    url, kind = Site(home, home, "/", subdomains=False).locate(url or "")
+    return url if kind is LinkKind.SITE else None
+
+
+def _spellings(name: str, source: Source) -> Iterator[str]:
     yield name
     plain = name.strip().replace("\\", "/")
     keys, path = [_address(plain)], _path(plain)
@@ -91,18 +142,18 @@ def _readings(name: str, source: Source) -> Iterator[str]:
 
 
 def _address(url: str) -> str:
-    """Host and path. The scheme, `www.` and a fragment make no other page."""
+    """Host and path. The scheme, `www.`, a fragment and tracking parameters make no other page."""
     try:
         parsed = URL(url)
     except ValueError:
         return url
-    return parsed.host.removeprefix("www.") + _spelled_out(parsed.pathname + parsed.search)
+    return parsed.host.removeprefix("www.") + _spelled_out(clean(parsed.pathname + parsed.search))
 
 
 def _path(url: str) -> str:
     if "://" in url:
         return "/" + _address(url).partition("/")[2]
-    return "/" + re.sub(r"^\.?/|#.*", "", _spelled_out(url))
+    return "/" + _spelled_out(clean(re.sub(r"^\.?/|#.*", "", url)))
 
 
 def _spelled_out(path: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from analysis.planning.sources.source import Unfinished
+from analysis.output import counted
 
 
 class Role(StrEnum):
@@ -16,11 +16,11 @@ class Role(StrEnum):
 
 
 @dataclass(frozen=True)
-class Pick:
+class SelectedPage:
     url: str
     cost: int
     role: Role
-    adds: int  # to what the checked pages and the picks before it cover
+    adds: int  # to what the checked pages and the selected pages before it cover
     reason: str
     stands_for: tuple[str, ...]  # other pages: those it contains, or those most like it
     patterns: tuple[str, ...] = ()  # those it adds
@@ -30,6 +30,22 @@ class Pick:
 class CurvePoint:
     budget: int  # a cost, or a number of pages, as the plan's own
     covered: int
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    """How much of the site an unfinished crawl saw."""
+
+    pages_fetched: int
+    urls_waiting: int
+    estimated_pages: int | None  # of the whole site, where the crawl is enough to tell
+
+    def note(self) -> str:
+        seen = counted(self.pages_fetched, "page")
+        if whole := self.estimated_pages:
+            seen += f" of an estimated {whole:,} ({100 * self.pages_fetched // whole}%)"
+        waiting = counted(self.urls_waiting, "URL")
+        return f"The crawl is unfinished: the plan saw {seen}, with {waiting} still waiting."
 
 
 @dataclass(frozen=True)
@@ -52,7 +68,7 @@ class Plan:
     covered_before: int  # by the pages already checked
     upper_bound: int
     optimal: bool
-    selected: tuple[Pick, ...]
+    selected: tuple[SelectedPage, ...]
     uncovered: tuple[str, ...]  # URLs, or patterns with the most widespread first
     curve: tuple[CurvePoint, ...]
     unfinished: Unfinished | None
@@ -61,3 +77,22 @@ class Plan:
     def to_json(self) -> dict[str, Any]:
         encoded = msgspec.json.encode(self, enc_hook=int)  # a budget may be numpy's
         return msgspec.json.decode(encoded, type=dict[str, Any])
+
+
+@dataclass(frozen=True)
+class SweepRow:
+    """The columns of Table 1. Where the budget buys no page, the plan is empty."""
+
+    site: str
+    tags: str
+    cost: int
+    sinks: int
+    selected: int
+    covered: int
+
+
+@dataclass(frozen=True)
+class Sweep:
+    site: str
+    rows: tuple[SweepRow, ...]
+    notes: tuple[str, ...]

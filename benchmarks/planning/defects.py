@@ -16,10 +16,10 @@ from posixpath import dirname
 import numpy as np
 
 from analysis.output import format_table
+from analysis.planning.exact import solve_exact
 from analysis.planning.planner import make_plan
+from analysis.planning.problem import Problem
 from analysis.planning.sets import Sets
-from analysis.planning.solvers.exact import solve_exact
-from analysis.planning.solvers.problem import Problem
 from analysis.planning.sources import folder_source
 from benchmarks.planning.sites import DEBIAN_SITES, HELD_OUT, debian_site
 

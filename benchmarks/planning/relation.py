@@ -10,10 +10,10 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
 
+from analysis.planning.containment import contained_sequences
 from analysis.planning.progress import silent
 from analysis.planning.sources import folder_source
-from analysis.planning.surveys.relation import contained_sequences
-from analysis.planning.surveys.tags import Code, Codes, TagReader
+from analysis.planning.tags import Code, Codes, TagReader
 from benchmarks.corpus import manual
 
 

@@ -4,13 +4,14 @@ import gzip
 import random
 import shutil
 import subprocess
+import zipfile
 
 import pytest
 
 from analysis.errors import SitemeasureError
-from analysis.planning import example
+from analysis.planning import archives, example
 from analysis.planning.progress import silent
-from analysis.planning.sources import archives, find_sources
+from analysis.planning.sources import find_sources
 
 
 def record(url, body=b"<p>", *headers, status="200 OK", kind="response", media="text/html"):
@@ -59,6 +60,45 @@ def test_only_a_urls_first_html_answer_is_a_page(read):
         record("file:///notes.html"),
     ]
     assert read(b"".join(records)) == ({"http://a.test/": "first"}, "")
+
+
+def resource(url, body, media="text/html"):
+    head = f"WARC/1.1\r\nWARC-Type: resource\r\nWARC-Target-URI: {url}\r\nContent-Type: {media}"
+    return f"{head}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body + b"\r\n\r\n"
+
+
+def test_a_page_is_what_the_crawl_takes_for_one(read):
+    records = [
+        record("http://a.test/untyped", b"<!doctype html>", media=""),
+        record("http://a.test/bytes", b"GIF89a", media=""),
+        record("http://a.test/paper.html", b"%PDF-1.7"),
+        resource("http://a.test/saved", b"<p>"),
+        resource("http://a.test/shot", b"<p>", "image/png"),
+        resource("urn:text:http://a.test/saved", b"<p>"),
+    ]
+    assert set(read(b"".join(records))[0]) == {"http://a.test/untyped", "http://a.test/saved"}
+
+
+@pytest.mark.parametrize("compression", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_a_wacz_is_planned_like_its_warc_files(run_plan, tmp_path, compression):
+    (tmp_path / "site.warc").write_bytes(PACKINGS["plain"])
+    with zipfile.ZipFile(tmp_path / "site.wacz", "w", compression) as wacz:
+        wacz.writestr("datapackage.json", "{}")
+        wacz.writestr("archive/1.warc.gz", b"".join(map(gzip.compress, RECORDS[:3])))
+        wacz.writestr("archive/2.warc", b"".join(RECORDS[2:]))
+    (warc,), (wacz,) = (
+        run_plan(f"site.{x}", "--budget", 36, "--json").json() for x in ("warc", "wacz")
+    )
+    assert wacz == {**warc, "site": "site.wacz"}
+    (tmp_path / "cut.wacz").write_bytes((tmp_path / "site.wacz").read_bytes()[:300])
+    assert "is damaged" in run_plan("cut.wacz", "--budget", 36).refusal(1)
+
+
+def test_a_page_is_found_through_the_archives_redirects(run_plan, tmp_path):
+    moved = record("http://a.test/old", b"", "Location: /p2.html", status="301 Moved")
+    (tmp_path / "site.warc").write_bytes(PACKINGS["plain"] + moved)
+    run = run_plan("site.warc", "--pages", 1, "--include", "/old", "--format=urls")
+    assert run.out == "http://a.test/p2.html\n"
 
 
 def test_a_body_is_read_as_its_headers_say(read):

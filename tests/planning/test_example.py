@@ -3,23 +3,25 @@
 import pytest
 
 from analysis.planning import example
-from analysis.planning.planner import make_plan
-from analysis.planning.request import Request
+from analysis.planning.containment import read_containment
+from analysis.planning.example import sink_graph
+from analysis.planning.planner import make_plan, sweep_tag_sets
 from analysis.planning.sources import Source
-from analysis.planning.surveys.containment import survey_containment
-from analysis.planning.sweep import sweep_tag_sets
-from analysis.planning.views.sink_graph import sink_graph
 
 
 @pytest.fixture(scope="module")
-def survey():
-    return next(survey_containment(example.SITE, [example.IGNORED]))
+def relation():
+    return next(read_containment(example.SITE, [example.IGNORED]))
 
 
-def test_costs_pairs_and_sinks(survey):
-    assert survey.costs.tolist() == [3, 5, 10, 16, 2, 8, 8]
-    assert [p[1] + q[1] for p, q in survey.pairs()] == ["17", "23", "24", "54", "56", "64"]
-    assert [survey.urls[page][1] for page in survey.leaders[survey.sinks]] == ["3", "4", "7"]
+def test_costs_pairs_and_sinks(relation):
+    assert relation.costs.tolist() == [3, 5, 10, 16, 2, 8, 8]
+    assert [p[1] + q[1] for p, q in relation.pairs()] == ["17", "23", "24", "54", "56", "64"]
+    assert [relation.urls[page][1] for page in relation.representatives[relation.sinks]] == [
+        "3",
+        "4",
+        "7",
+    ]
 
 
 @pytest.mark.parametrize("method", ["paper", "exact"])
@@ -47,7 +49,7 @@ def test_only_the_exact_method_picks_a_page_that_is_no_sink():
 def test_a_sweep_reads_once_and_equals_ten_plans(method):
     readings = []
     source = Source("site", lambda: readings.append(1) or example.SITE.pages())
-    rows = sweep_tag_sets(source, Request(budget=30, method=method)).rows
+    rows = sweep_tag_sets(source, budget=30, method=method).rows
     assert len(readings) == 1
     assert [row.tags for row in rows] == [f"TG{number}" for number in range(10)]
     for row in rows:
@@ -56,8 +58,8 @@ def test_a_sweep_reads_once_and_equals_ten_plans(method):
         assert (row.cost, row.sinks, row.selected, row.covered) == expected
 
 
-def test_the_sink_graph_has_the_arrows_of_figure_1(survey):
-    (axes,) = sink_graph(survey).axes
+def test_the_sink_graph_has_the_arrows_of_figure_1(relation):
+    (axes,) = sink_graph(relation).axes
     arrows, _, sinks = axes.collections
     places = {label.get_text(): tuple(label.xy) for label in axes.texts}
     assert len(arrows.V) == 6

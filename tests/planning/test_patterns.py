@@ -1,12 +1,12 @@
 import pytest
 
+from analysis.planning.patterns.survey import read_patterns
 from analysis.planning.planner import make_plan
 from analysis.planning.sources import Source
-from analysis.planning.surveys.patterns.survey import survey_patterns
 
 
 def patterns(html, ignored=frozenset()):
-    return set(survey_patterns(Source.of_html("site", {"page": html}), ignored).names)
+    return set(read_patterns(Source.of_html("site", {"page": html}), ignored).names)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from tests.planning.brute_force import cost_of, covered_by, random_site, subsets
 
 
 def plan_example(**options):
-    return make_plan(example.SITE, ignore_tags=example.IGNORED, **options)
+    return make_plan(example.SITE, cover="pages", ignore_tags=example.IGNORED, **options)
 
 
 def urls(plan, role=None):
@@ -27,7 +27,7 @@ def test_no_other_sample_covers_more(seed):
     price = (lambda url: cost_of(site[url])) if by_cost else (lambda url: 1)
     limit = sum(map(price, include)) + (rng.randint(8, 20) if by_cost else 2)
     options = {"budget" if by_cost else "pages": limit, "include": include, "checked": checked}
-    plan = make_plan(Source.of_html("site", site), curve=False, **options)
+    plan = make_plan(Source.of_html("site", site), cover="pages", curve=False, **options)
 
     covers = {url: covered_by(site, [url]) for url in site}
     best = max(
@@ -73,9 +73,10 @@ def test_the_curve_rises_through_the_plan_until_all_is_covered():
 
 def test_a_tenth_is_added_at_random_by_the_seed():
     site = Source.of_html("site", {f"{number}.html": f"<t{number}>" for number in range(60)})
-    plain = make_plan(site, pages=21, checked="59.html")
+    plain = make_plan(site, pages=21, cover="pages", checked="59.html")
     first, again, other = (
-        make_plan(site, pages=21, checked="59.html", add_random=True, seed=s) for s in (1, 1, 2)
+        make_plan(site, pages=21, cover="pages", checked="59.html", add_random=True, seed=s)
+        for s in (1, 1, 2)
     )
     assert first == again
     assert len(urls(first, "random")) == 3

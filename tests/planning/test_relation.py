@@ -3,24 +3,24 @@ import random
 import pytest
 
 from analysis.errors import SitemeasureError
+from analysis.planning import containment, tags
 from analysis.planning.sources import Source
-from analysis.planning.surveys import containment, tags
 from tests.planning.brute_force import cost_of, random_site, related, tags_of
 
 
-def survey_of(site):
-    return next(containment.survey_containment(Source.of_html("site", site), [frozenset()]))
+def relation_of(site):
+    return next(containment.read_containment(Source.of_html("site", site), [frozenset()]))
 
 
 def assert_equals_brute_force(site):
-    survey = survey_of(site)
-    sequences = [tags_of(site[survey.urls[page]]) for page in survey.leaders]
-    assert [tags_of(site[url]) for url in survey.urls] == [sequences[c] for c in survey.classes]
+    relation = relation_of(site)
+    sequences = [tags_of(site[relation.urls[page]]) for page in relation.representatives]
+    assert [tags_of(site[url]) for url in relation.urls] == [sequences[c] for c in relation.classes]
     contained = [[p for p, each in enumerate(sequences) if related(each, q)] for q in sequences]
-    assert [survey.covers.members(q).tolist() for q in range(len(sequences))] == contained
+    assert [relation.covers.members(q).tolist() for q in range(len(sequences))] == contained
     inner = {p for q, row in enumerate(contained) for p in row if p != q}
-    assert set(survey.sinks) == set(range(len(sequences))) - inner
-    assert survey.costs.tolist() == [cost_of(site[url]) for url in survey.urls]
+    assert set(relation.sinks) == set(range(len(sequences))) - inner
+    assert relation.costs.tolist() == [cost_of(site[url]) for url in relation.urls]
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -42,13 +42,13 @@ def test_more_names_and_counts_than_the_filter_tells_apart(seed):
 
 def test_an_unclosed_tag_is_not_contained_in_a_page_that_closes_it():
     site = {"open": "<p>", "closed": "<p></p>", "twice": "<p><p>", "end": "</p>"}
-    assert survey_of(site).pairs() == [("end", "closed"), ("open", "twice")]
+    assert relation_of(site).pairs() == [("end", "closed"), ("open", "twice")]
 
 
 def test_the_cheapest_of_equal_pages_stands_for_them():
-    survey = survey_of({"a": "<p x=1 y=2>", "b": "<P>", "c": "<p x=1>"})
-    assert survey.leaders[survey.sinks].tolist() == [1]
-    assert survey.weights.tolist() == [3]
+    relation = relation_of({"a": "<p x=1 y=2>", "b": "<P>", "c": "<p x=1>"})
+    assert relation.representatives[relation.sinks].tolist() == [1]
+    assert relation.weights.tolist() == [3]
 
 
 @pytest.mark.parametrize(
@@ -75,11 +75,11 @@ def test_tags_count_as_written(html, count, cost):
 
 def test_too_many_tag_names_are_refused():
     with pytest.raises(SitemeasureError, match="limit of 32,768 tag names"):
-        survey_of({"a": "".join(f"<t{number}>" for number in range(2**15 + 1))})
+        relation_of({"a": "".join(f"<t{number}>" for number in range(2**15 + 1))})
 
 
 def test_too_many_sequences_are_refused(monkeypatch):
     monkeypatch.setattr(containment, "MAX_CLASSES", 2)
-    assert len(survey_of({"a": "<a>", "b": "<b>", "c": "<b>"}).sinks) == 2
+    assert len(relation_of({"a": "<a>", "b": "<b>", "c": "<b>"}).sinks) == 2
     with pytest.raises(SitemeasureError, match="limit of 2 different tag sequences"):
-        survey_of({"a": "<a>", "b": "<b>", "c": "<i>"})
+        relation_of({"a": "<a>", "b": "<b>", "c": "<i>"})

@@ -1,51 +1,49 @@
 import random
-import sys
+import threading
 import time
 
+import highspy
 import numpy as np
 import pytest
 
 from analysis.errors import SitemeasureError
-from analysis.planning.sets import Sets
-from analysis.planning.solvers import exact, highs
-from analysis.planning.solvers.greedy import NOTHING, completed
-from analysis.planning.solvers.paper import credits, knapsack
-from analysis.planning.solvers.problem import Problem
+from analysis.planning import exact, highs
+from analysis.planning.paper import credits, knapsack
+from analysis.planning.problem import Problem, completed
+from analysis.planning.sets import NO_IDS, Sets
 from tests.planning.brute_force import subsets
 
 
 def random_problem(seed, sets=11, members=70):
     rng = random.Random(seed)
     held = [rng.sample(range(members), rng.randint(0, 20)) for _ in range(sets)]
-    prices = np.array([len(each) + rng.randrange(4) for each in held])
+    costs = np.array([len(each) + rng.randrange(4) for each in held])
     weights = np.array([rng.randrange(5) for _ in range(members)], float)
     budget = rng.randint(20, 60)
-    return Problem(Sets(held), prices, weights, budget, np.flatnonzero(prices <= budget))
+    return Problem(Sets(held), costs, weights, budget, np.flatnonzero(costs <= budget))
 
 
 def optimum(problem):
     held = {row: set(problem.sets.members(row)) for row in problem.candidates}
-    prices, weights = problem.prices.tolist(), problem.weights.tolist()
+    costs, weights = problem.costs.tolist(), problem.weights.tolist()
     return max(
         sum(weights[member] for member in set().union(*map(held.get, rows)))
         for rows in subsets(held)
-        if sum(prices[row] for row in rows) <= problem.budget
+        if sum(costs[row] for row in rows) <= problem.budget
     )
 
 
 @pytest.mark.parametrize("seed", range(100))
 def test_the_knapsack_is_the_best_and_then_the_cheapest(seed):
     rng = np.random.default_rng(seed)
-    values, prices = rng.integers(0, 9, (2, rng.integers(9)))
+    values, costs = rng.integers(0, 9, (2, rng.integers(9)))
     budget = int(rng.integers(30))
     totals = [
-        (values[[*rows]].sum(), -prices[[*rows]].sum()) for rows in subsets(range(len(values)))
+        (values[[*rows]].sum(), -costs[[*rows]].sum()) for rows in subsets(range(len(values)))
     ]
-    chosen = knapsack(values, prices, budget)
+    chosen = knapsack(values, costs, budget)
     assert len(set(chosen)) == len(chosen)
-    assert (values[chosen].sum(), -prices[chosen].sum()) == max(
-        t for t in totals if -t[1] <= budget
-    )
+    assert (values[chosen].sum(), -costs[chosen].sum()) == max(t for t in totals if -t[1] <= budget)
 
 
 def test_a_page_in_two_sinks_is_credited_to_the_last():
@@ -87,27 +85,21 @@ def test_too_little_work_gives_a_true_bound_and_a_time_limit_goes_on(hard, monke
 
 
 def test_a_deadline_that_has_passed_gives_the_greedy_plan(hard, monkeypatch):
-    monkeypatch.setattr(highs, "_COMMAND", None)
+    monkeypatch.setattr(highspy, "Highs", None)
     solution = exact.solve_exact(hard, time.monotonic())
     assert solution.rows.tolist() == completed(hard).tolist()
     assert solution.upper_bound >= optimum(hard)
 
 
-def test_a_solver_that_ignores_the_clock_is_ended_and_its_plan_kept(hard, monkeypatch):
-    script = """echo '{"chosen": [0]}'; echo '{"bound": 99.5}'; printf '{"cho'; exec sleep 600"""
-    monkeypatch.setattr(highs, "_COMMAND", ["sh", "-c", script])
-    solution = highs.branch_and_bound(hard, NOTHING, None, time.monotonic() + 1)
-    assert (solution.rows.tolist(), solution.upper_bound) == ([hard.candidates[0]], 99)
+def test_a_solver_that_ignores_the_clock_is_left_behind_and_its_plan_kept(hard, monkeypatch):
+    run, released = highspy.Highs.run, threading.Event()
+    monkeypatch.setattr(highspy.Highs, "run", lambda self: (run(self), released.wait(60)))
+    solution = highs.branch_and_bound(hard, NO_IDS, None, time.monotonic() + 2)
+    released.set()
+    assert hard.value(solution.rows) == optimum(hard) <= solution.upper_bound
 
 
-def test_a_solver_that_dies_is_named(hard, monkeypatch):
-    monkeypatch.setattr(highs, "_COMMAND", [sys.executable, "-c", "raise MemoryError"])
-    with pytest.raises(SitemeasureError, match=r"The solver failed \(MemoryError\)"):
+def test_a_solver_that_fails_is_named(hard, monkeypatch):
+    monkeypatch.setattr(highspy.Highs, "run", lambda self: highspy.HighsStatus.kError)
+    with pytest.raises(SitemeasureError, match="The solver failed"):
         exact.solve_exact(hard)
-
-
-def test_the_solver_imports_nothing_from_the_working_folder(hard, monkeypatch, tmp_path):
-    for name in "analysis", "numpy", "json":
-        (tmp_path / f"{name}.py").write_text("raise SystemExit('a module of the user')")
-    monkeypatch.chdir(tmp_path)
-    assert hard.value(exact.solve_exact(hard).rows) == optimum(hard)

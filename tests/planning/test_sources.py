@@ -5,8 +5,7 @@ import os
 import pytest
 
 from analysis.feed.records import Ending, Outcome, UrlRecord, VerdictRecord
-from analysis.planning import example
-from analysis.planning.sources import folders
+from analysis.planning import example, sources
 from tests.feeds import ORIGIN, page, write_feed
 
 HTML = {f"{ORIGIN}/{path}": html for path, html in example.PAGES.items()}
@@ -20,8 +19,8 @@ def example_feed(path, *more, order=1, **options):
 
 def test_a_feed_its_warc_file_and_a_folder_agree(run_plan, tmp_path, example_folder):
     feed = example_feed(tmp_path / "feeds/site.test")
-    sources = [], [feed], [feed / "pages.warc.gz"], [example_folder]
-    for source in sources:
+    arguments = [], [feed], [feed / "pages.warc.gz"], [example_folder]
+    for source in arguments:
         (plan,) = run_plan(*source, "--budget", 36, "--json").json()
         assert [plan[name] for name in FIGURES] == [7, 3, 94, 52, 36, 6, 6]
         assert [pick["url"][-7:] for pick in plan["selected"]] == ["p4.html", "p7.html"]
@@ -79,7 +78,7 @@ def test_a_folders_pages_are_its_html_files(run_plan, write_site):
     (folder / "loop").symlink_to(folder)
     (folder / "gone.html").symlink_to("nowhere")
     os.mkfifo(folder / "pipe.html")
-    (plan,) = run_plan(folder, "--pages", 4, "--json").json()
+    (plan,) = run_plan(folder, "--pages", 4, "--cover=pages", "--json").json()
     assert (plan["pages"], plan["covered"]) == (5, 5)
     costs = {pick["url"]: pick["cost"] for pick in plan["selected"]}
     assert costs == {"UPPER.HTM": 1, "a b/caf\u00e9.html": 2, "utf16.html": 2, "\\xff.html": 1}
@@ -90,7 +89,7 @@ def test_a_folders_pages_are_its_html_files(run_plan, write_site):
 
 def test_a_file_over_the_limit_is_left_out_and_named(run_plan, write_site):
     folder = write_site({"a.html": "<p>", "dump.html": ""})
-    os.truncate(folder / "dump.html", folders.MAX_PAGE_BYTES + 1)
+    os.truncate(folder / "dump.html", sources.MAX_PAGE_BYTES + 1)
     assert "dump.html, which is over the limit of 64 MiB" in run_plan(folder, "--pages", 1).out
 
 

@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 
 from analysis.errors import UsageError
+from analysis.feed.records import Ending, Outcome, UrlRecord
 from analysis.planning.pagelists import find_pages
 from analysis.planning.sources import Source
-from analysis.planning.surveys.tagsets import tag_set
-from tests.feeds import ORIGIN, page, write_feed
+from analysis.planning.tags import tag_set
+from tests.feeds import ORIGIN, link, page, write_feed
 
 
 @pytest.mark.parametrize(
@@ -91,18 +92,60 @@ FILES = ["caf\u00e9/index.html", "index.html", "news/a b.html"]
 def test_ways_to_name_a_page(urls, name, page):
     folder = Path("/home/me/site") if urls is FILES else None
     source = Source("site", pages=None, folder=folder, base_url="https://a.test/docs/")
-    found, unknown = find_pages(source, urls, [name, name])
-    assert (found.tolist(), set(unknown)) == (([], {name}) if page is None else ([page], set()))
+    found = find_pages(source, urls, [name, name])
+    assert (found.pages, found.unknown) == (([], [name]) if page is None else ([page], []))
+
+
+@pytest.fixture
+def crawled(tmp_path):
+    def moved(old, new):
+        return UrlRecord(ORIGIN + old, Outcome.REDIRECT, status=301, redirect=link(new))
+
+    records = [
+        page("/", "/older", "/later", "/gone", "/fees.pdf", "/loop"),
+        *(moved("/older", "/old"), moved("/old", "/new"), moved("/loop", "/loop"), page("/new")),
+        UrlRecord(f"{ORIGIN}/gone", Outcome.BROKEN, status=404),
+        UrlRecord(f"{ORIGIN}/fees.pdf", Outcome.FILE, content_type="application/pdf"),
+    ]
+    html = {f"{ORIGIN}/": "<a>", f"{ORIGIN}/new": "<b>"}
+    write_feed(tmp_path / "feeds/a", records, html=html, ended=Ending.MAX_PAGES)
+
+
+@pytest.mark.parametrize(
+    "name", ["/older", f"{ORIGIN}/old?gclid=1", "/new?utm_source=x", "new?utm_medium=a&fbclid=b#c"]
+)
+def test_a_page_is_found_through_redirects_and_tracking_parameters(run_plan, crawled, name):
+    assert run_plan("--pages", 1, "--include", name, "--format=urls").out == f"{ORIGIN}/new\n"
+    (plan,) = run_plan("--pages", 1, "--cover=pages", "--checked", name, "--json").json()
+    assert plan["covered_before"] == 1
+
+
+@pytest.mark.parametrize("path", ["/later", "/fees.pdf", "/never-linked?step=2"])
+def test_any_url_of_the_site_can_be_included(run_plan, crawled, path):
+    urls = run_plan("--pages", 2, "--include", f"www.site.test{path}", "--format=urls").out.split()
+    assert ORIGIN + path in urls
+    assert len(urls) == 2
+
+
+@pytest.mark.parametrize("name", ["/gone", "/loop", "https://me:hunter2@other.test/", "typo"])
+def test_what_is_broken_or_elsewhere_cannot(run_plan, crawled, name):
+    message = run_plan("--pages", 2, "--include", name).refusal(2)
+    assert "is no page of site.test" in message
+    assert "hunter2" not in message
+
+
+def test_the_skipped_rows_of_a_list_are_named(run_plan, crawled, tmp_path):
+    (tmp_path / "top.csv").write_text("Page,Views\n/new,9\n(not set),4\n")
+    assert "line 3 ((not set), 4)" in run_plan("--pages", 2, "--include", "top.csv").out
 
 
 @pytest.mark.parametrize(
     ("form", "file"), [("json", "a.json"), ("csv", "a.csv"), ("urls", "a.txt"), ("urls", "list")]
 )
 def test_a_plans_output_is_a_list_of_checked_pages(run_plan, example_folder, tmp_path, form, file):
-    (tmp_path / file).write_text(run_plan(example_folder, "--pages", 2, "--format", form).out)
-    assert run_plan(example_folder, "--pages", 1, "--checked", file, "--format=urls").out == (
-        "p3.html\n"
-    )
+    by_pages = example_folder, "--cover=pages", "--pages"
+    (tmp_path / file).write_text(run_plan(*by_pages, 2, "--format", form).out)
+    assert run_plan(*by_pages, 1, "--checked", file, "--format=urls").out == "p3.html\n"
 
 
 def test_json_that_is_no_plan(run_plan, example_folder, tmp_path):
@@ -114,5 +157,5 @@ def test_a_crawled_sites_csv_is_a_list_of_checked_pages(run_plan, tmp_path):
     html = {f"{ORIGIN}/a?page=0,1": "<a>", f"{ORIGIN}/b": "<b>"}
     write_feed(tmp_path / "feeds/a", [page("/a?page=0,1"), page("/b")], html=html)
     (tmp_path / "a.csv").write_text(run_plan("--pages", 2, "--format=csv").out)
-    (plan,) = run_plan("--pages", 1, "--checked", "a.csv", "--json").json()
+    (plan,) = run_plan("--pages", 1, "--cover=pages", "--checked", "a.csv", "--json").json()
     assert (plan["covered_before"], plan["selected"]) == (2, [])

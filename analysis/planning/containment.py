@@ -1,24 +1,108 @@
-"""Relation R (Definitions 1 and 2) between distinct tag sequences."""
+"""The paper's relation R (Definitions 1 and 2): a page covers the pages that it contains."""
 
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.planning.compiled import bit_count, compiled, lowest_bit
+from analysis.errors import SitemeasureError
+from analysis.planning.coverage import NO_PAGE, Coverage
 from analysis.planning.progress import Progress, silent
-from analysis.planning.sets import Bitmap, Flags, Ids, Sets, bitmap
-from analysis.planning.surveys.tags import MAX_TAG_NAMES, Code, Codes
+from analysis.planning.sets import Bitmap, Flags, Ids, Sets, bit_count, bitmap, compiled, lowest_bit
+from analysis.planning.sources import Source
+from analysis.planning.tags import MAX_TAG_NAMES, Code, Codes, TagReader, TagSet
 
 Joined = tuple[Codes, Ids]  # arrays end to end, and where each starts
 
-_BUCKETS = 64
-_LEVELS = 128
-_CREDIT = 32
+MAX_CLASSES = 150_000
+
+_BUCKETS = 64  # of tag names, in the filter on tag counts
+_LEVELS = 128  # different counts that the filter tells apart
+_CREDIT = 32  # how many more tests than finds the search from the longest down may make
 _MOST_THREADS = 4
 _ONE = np.uint64(1)
+
+
+@dataclass(frozen=True)
+class Containment(Coverage):
+    """A class is the pages with one tag sequence. As a member, it weighs its number of pages."""
+
+    @cached_property
+    def sinks(self) -> Ids:
+        """The classes that no other contains (Definition 3), in URL order."""
+        sinks = self.undominated(np.zeros(len(self.covers), np.int64))
+        return sinks[np.argsort(self.representatives[sinks])]
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Each p and q with p R q, among the representatives of the classes."""
+        urls = [self.urls[page] for page in self.representatives]
+        return sorted(
+            (urls[p], urls[q]) for q in range(len(urls)) for p in self.covers.members(q) if p != q
+        )
+
+    def undominated(self, costs: Ids) -> Ids:
+        """Leave out each class that another contains at no higher price."""
+        free = bitmap(np.ones(len(costs), bool))
+        found = []
+        for row in np.lexsort((-np.arange(len(costs)), costs)).tolist():
+            if int(free[row // 64]) >> row % 64 & 1:
+                found.append(row)
+                self.covers.remove_from(free, row)
+        return np.sort(found)
+
+    def stand_ins(self, sample: Ids) -> Ids:
+        """The first page that contains it."""
+        places = np.full(len(self.covers), NO_PAGE)
+        for place in reversed(range(len(sample))):
+            places[self.covers.members(self.classes[sample[place]])] = place
+        return places
+
+    def uncovered_by(self, pages: Ids) -> tuple[str, ...]:
+        return tuple(self.urls[page] for page in np.flatnonzero(self.left_by(pages)[self.classes]))
+
+
+def read_containment(
+    source: Source, tag_sets: Sequence[TagSet], progress: Progress = silent
+) -> Iterator[Containment]:
+    """The containment for each set of ignored tags, from one reading of the pages."""
+    reader = TagReader()
+    kept_by_set = [reader.kept(ignored) for ignored in tag_sets]
+    ever_kept = np.logical_or.reduce(kept_by_set)
+    distinct: dict[bytes, int] = {}
+
+    def summarize(html: str) -> list[int]:
+        tags = reader.read(html)
+        sequence = distinct.setdefault(_only(ever_kept, tags.codes), len(distinct))
+        if sequence >= MAX_CLASSES:
+            raise SitemeasureError(
+                f"{source.site} is over the limit of {MAX_CLASSES:,} different tag sequences. "
+                "Ignore more tags, or cover patterns instead of pages."
+            )
+        return [sequence, *(int(tags.costs @ kept.take(tags.codes)) for kept in kept_by_set)]
+
+    reading = source.read(summarize, progress)
+    sequence_ids, *costs_by_set = np.array(reading.summaries).T
+    for kept, costs in zip(kept_by_set, costs_by_set, strict=True):
+        sequences, classes = _collapse([np.frombuffer(key, Code) for key in distinct], kept)
+        classes = classes[sequence_ids]
+        weights = np.bincount(classes).astype(float)
+        covers = contained_sequences(sequences, progress)
+        yield Containment(reading.urls, costs, classes, covers, weights, reading.notes)
+
+
+def _only(kept: Flags, codes: Codes) -> bytes:
+    return codes[kept.take(codes)].tobytes()
+
+
+def _collapse(sequences: list[Codes], kept: Flags) -> tuple[list[Codes], Ids]:
+    """The distinct sequences of kept tags, shortest first, and which one each input became."""
+    keys = [_only(kept, sequence) for sequence in sequences]
+    numbers = {key: number for number, key in enumerate(sorted(dict.fromkeys(keys), key=len))}
+    return [np.frombuffer(key, Code) for key in numbers], np.array([numbers[key] for key in keys])
 
 
 def contained_sequences(sequences: Sequence[Codes], progress: Progress = silent) -> Sets:
@@ -89,8 +173,8 @@ def _search(
 ) -> None:
     """Set in `found` what q contains. R is transitive, which saves tests in both directions."""
     starts, words, masks = known
-    # From the longest down: a p that q contains brings all that p contains. Each test costs one
-    # of the credit, and each sequence found earns one.
+    # From the longest down: if q contains p, it contains all that p contains. This pass goes on
+    # while it finds more sequences than it makes tests.
     p, credit = q // 64 * 64 - 1, _CREDIT
     while p >= 0 and credit > 0:
         bit = _ONE << np.uint64(p & 63)
@@ -109,7 +193,7 @@ def _search(
             p = word * 64 + lowest_bit(untested)
             bit = untested & ~(untested - _ONE)
             untested ^= bit
-            found[word] |= bit  # on trial, since p contains itself
+            found[word] |= bit  # for now, since the set of p holds p itself
             first, at = (starts[p], starts[p + 1] - 1) if word < q >> 6 else (0, -1)
             while at >= first and not masks[at] & ~found[words[at]]:
                 at -= 1

@@ -2,7 +2,7 @@
 
 import re
 
-from analysis.planning.surveys.elements import words
+from analysis.planning.elements import words
 
 ADDRESSES = words("action background cite data formaction href longdesc poster src")
 KEYWORDS = words(

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from analysis.planning.highs import branch_and_bound
+from analysis.planning.problem import Problem, Solution, completed
 from analysis.planning.progress import Progress, silent
+from analysis.planning.relaxation import Relaxation, relax, round_down, tighten
 from analysis.planning.sets import Ids
-from analysis.planning.solvers.greedy import completed
-from analysis.planning.solvers.highs import branch_and_bound
-from analysis.planning.solvers.problem import Problem, Solution
-from analysis.planning.solvers.relaxation import Relaxation, relax, tighten, whole
 
 NO_DEADLINE = math.inf
 
@@ -29,8 +28,8 @@ class _Effort:
 _ROUNDS = 10
 _PROOF = _Effort(2_000, 600_000, 1_000)
 _POLISH = _Effort(600, 100_000, 200)  # where too many candidates are left for a proof
-_GLANCE = _Effort(10_000, 2_000_000, 0)
-# What a time limit buys.
+_QUICK = _Effort(10_000, 2_000_000, 0)
+# The further work that a time limit allows.
 _OVERTIME = (_Effort(6_000, 1_000_000, 5_000), _Effort(100_000, 4_000_000, None))
 
 
@@ -59,9 +58,9 @@ def solve_roughly(problem: Problem, rounds: int, deadline: float = NO_DEADLINE) 
 
 
 def quick_plan(problem: Problem, deadline: float = NO_DEADLINE) -> Ids:
-    """A good plan from the candidates that look best at first sight, with no bound."""
+    """A good plan from the candidates with the highest first bounds, with no bound."""
     search = _Search.begin(problem, deadline)
-    return solve_roughly(replace(problem, candidates=search.core(_GLANCE)), 2, deadline).rows
+    return solve_roughly(replace(problem, candidates=search.core(_QUICK)), 2, deadline).rows
 
 
 @dataclass
@@ -79,7 +78,7 @@ class _Search:
         reachable = problem.weights * (problem.holders(problem.candidates) > 0)
         problem = replace(problem, weights=reachable)
         relaxation = relax(problem, reachable / np.maximum(problem.holders(best), 1) / 2)
-        upper_bound = whole(min(relaxation.bound, reachable.sum()))
+        upper_bound = round_down(min(relaxation.bound, reachable.sum()))
         return cls(problem, best, problem.value(best), relaxation, upper_bound, deadline)
 
     @property
@@ -87,17 +86,17 @@ class _Search:
         return self.value >= self.upper_bound or time.monotonic() >= self.deadline
 
     def narrow(self, stride: float) -> None:
-        """Lower the bound, try the plan that it hints at, and drop hopeless candidates."""
+        """Lower the bound, try the plan that it suggests, and drop candidates that cannot help."""
         if self.is_over:
             return
         problem = self.problem
         relaxation = tighten(problem, self.relaxation, self.value, stride, self.deadline)
         favourites = problem.candidates[np.argsort(-relaxation.shares, kind="stable")]
-        fitting = favourites[np.cumsum(problem.prices[favourites]) <= problem.budget]
-        self._offer(completed(problem, fitting), whole(relaxation.bound))
+        fitting = favourites[np.cumsum(problem.costs[favourites]) <= problem.budget]
+        self._offer(completed(problem, fitting), round_down(relaxation.bound))
         hopeful = relaxation.bound_with > self.value + 0.5
         self.problem = replace(problem, candidates=problem.candidates[hopeful])
-        self.relaxation = relax(self.problem, relaxation.tolls)
+        self.relaxation = relax(self.problem, relaxation.multipliers)
 
     def core(self, effort: _Effort) -> Ids:
         """The best plan's sets, and as many of the most promising as the effort allows."""
@@ -117,7 +116,7 @@ class _Search:
         within = replace(self.problem, candidates=core)
         found = branch_and_bound(within, self.best, effort.nodes, self.deadline)
         outside = self.relaxation.bound_with[~np.isin(self.problem.candidates, core)]
-        bound = max(found.upper_bound, whole(outside.max(initial=0)))
+        bound = max(found.upper_bound, round_down(outside.max(initial=0)))
         self._offer(completed(self.problem, found.rows), bound)
 
     def _offer(self, rows: Ids, bound_of_better_plans: int) -> None:

@@ -6,19 +6,18 @@ from functools import lru_cache
 
 import numpy as np
 
+from analysis.planning.coverage import NO_PAGE, Coverage
+from analysis.planning.patterns.page import page_patterns
+from analysis.planning.patterns.tokens import Shape, token_shape
+from analysis.planning.patterns.weights import Pattern
 from analysis.planning.progress import Progress, silent
 from analysis.planning.sets import Floats, Ids, Sets
 from analysis.planning.sources import Source
-from analysis.planning.surveys.patterns.page import page_patterns
-from analysis.planning.surveys.patterns.tokens import Shape, token_shape
-from analysis.planning.surveys.patterns.weights import Pattern
-from analysis.planning.surveys.survey import NOBODY, Survey
-from analysis.planning.surveys.tags import LONGEST_REMEMBERED
-from analysis.planning.surveys.tagsets import TagSet
+from analysis.planning.tags import LONGEST_CACHED, TagSet
 
 
 @dataclass(frozen=True)
-class Markup(Survey):
+class Markup(Coverage):
     """A class is the pages with the same patterns."""
 
     names: list[str]  # by pattern
@@ -27,7 +26,7 @@ class Markup(Survey):
         """The page whose patterns are most like its own, by Jaccard's index."""
         classes = np.arange(len(self.covers))
         sizes = self.covers.totals(classes, self.weights)
-        places, best = np.full(len(classes), NOBODY), np.zeros(len(classes))
+        places, best = np.full(len(classes), NO_PAGE), np.zeros(len(classes))
         for place, page in enumerate(sample):
             shared = self.covers.totals(classes, self.weights * self.holders(np.array([page])))
             likeness = shared / np.maximum(sizes + sizes[self.classes[page]] - shared, 1)
@@ -45,16 +44,14 @@ class Markup(Survey):
         return tuple(self.names[pattern] for pattern in patterns[order])
 
 
-def survey_patterns(source: Source, ignored: TagSet, progress: Progress = silent) -> Markup:
+def read_patterns(source: Source, ignored: TagSet, progress: Progress = silent) -> Markup:
     remembered_shape = lru_cache(maxsize=2**15)(token_shape)
     numbers: dict[Pattern, int] = {}
     class_numbers: dict[bytes, int] = {}
     covers = Sets()
 
     def shape_of(token: str) -> Shape:
-        return (token_shape if len(token) > LONGEST_REMEMBERED else remembered_shape)(
-            token, ignored
-        )
+        return (token_shape if len(token) > LONGEST_CACHED else remembered_shape)(token, ignored)
 
     def summarize(html: str) -> tuple[int, int]:
         patterns, cost = page_patterns(html, shape_of)

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from turbohtml import Token, TokenType, tokenize
 
-from analysis.planning.surveys.elements import VOID
-from analysis.planning.surveys.patterns import weights
-from analysis.planning.surveys.patterns.attributes import NAMING, REFERRING, attribute_kind
-from analysis.planning.surveys.patterns.values import value_patterns
-from analysis.planning.surveys.patterns.weights import Pattern
-from analysis.planning.surveys.tags import tag_cost
-from analysis.planning.surveys.tagsets import TagSet
+from analysis.planning.elements import VOID
+from analysis.planning.patterns import weights
+from analysis.planning.patterns.attributes import NAMING, REFERRING, attribute_kind
+from analysis.planning.patterns.values import value_patterns
+from analysis.planning.patterns.weights import Pattern
+from analysis.planning.tags import TagSet, tag_cost
 
 _ATTRIBUTE = re.compile(r"""[^\s"'<>/=]+(?:\s*=\s*(?:"[^"]*"|'[^']*'|([^\s>"'=<`]+)))?""")
 _COMMENT_OPENING = re.compile(r"<!--\[?|<!\[|<.")

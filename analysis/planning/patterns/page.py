@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from turbohtml import tokenize
 
-from analysis.planning.surveys.patterns import weights
-from analysis.planning.surveys.patterns.nesting import Nesting
-from analysis.planning.surveys.patterns.tokens import Shape
-from analysis.planning.surveys.patterns.values import character_kind
-from analysis.planning.surveys.patterns.weights import Pattern
+from analysis.planning.patterns import weights
+from analysis.planning.patterns.nesting import Nesting
+from analysis.planning.patterns.tokens import Shape
+from analysis.planning.patterns.values import character_kind
+from analysis.planning.patterns.weights import Pattern
 
 _INVISIBLE = re.compile(
     "[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\ue000-\uf8ff\ufeff\ufffd]"

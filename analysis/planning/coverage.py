@@ -1,4 +1,4 @@
-"""A site, reduced to what each of its pages costs and covers."""
+"""What each page of a site costs and covers."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -8,12 +8,15 @@ import numpy as np
 
 from analysis.planning.sets import Floats, Ids, Sets
 
-NOBODY = -1
+NO_PAGE = -1
 
 
 @dataclass(frozen=True)
-class Survey(ABC):
-    """Pages that cover the same things form a class. The things are classes, or patterns."""
+class Coverage(ABC):
+    """Each page covers some weighted *members*: the site's tag sequences, or its patterns.
+
+    Pages that cover the same members form a *class*.
+    """
 
     # By page, in URL order.
     urls: list[str]
@@ -21,12 +24,12 @@ class Survey(ABC):
     classes: Ids
 
     covers: Sets  # by class
-    weights: Floats  # by thing
+    weights: Floats  # by member
     notes: tuple[str, ...]
 
     @cached_property
-    def leaders(self) -> Ids:
-        """By class: the page that stands for it, the first of its cheapest."""
+    def representatives(self) -> Ids:
+        """By class: its cheapest page, and of several the first."""
         by_cost = np.argsort(self.costs, kind="stable")
         return by_cost[np.unique(self.classes[by_cost], return_index=True)[1]]
 
@@ -35,23 +38,23 @@ class Survey(ABC):
         return int(self.weights.sum())
 
     def holders(self, pages: Ids) -> Floats:
-        """By thing: how many of these pages cover it."""
+        """By member: how many of these pages cover it."""
         return self.covers.spread(self.classes[pages], np.ones(len(pages)), len(self.weights))
 
     def left_by(self, pages: Ids) -> Floats:
-        """By thing: its weight, or 0 if one of these pages covers it."""
+        """By member: its weight, or 0 if one of these pages covers it."""
         return np.where(self.holders(pages), 0, self.weights)
 
     def covered_by(self, pages: Ids) -> int:
         return self.total - int(self.left_by(pages).sum())
 
-    def undominated(self, prices: Ids) -> Ids:
-        """The classes that a best plan at these prices can do with."""
-        return np.arange(len(prices))
+    def undominated(self, costs: Ids) -> Ids:
+        """The classes worth choosing at these costs. A best plan needs no other."""
+        return np.arange(len(costs))
 
     @abstractmethod
     def stand_ins(self, sample: Ids) -> Ids:
-        """By class: the place in the sample of the page that stands for it, or NOBODY."""
+        """By class: the place in the sample of the page that stands for it, or NO_PAGE."""
 
     @abstractmethod
     def uncovered_by(self, pages: Ids) -> tuple[str, ...]:

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from analysis.planning.surveys.patterns import weights
-from analysis.planning.surveys.patterns.attributes import ADDRESSES, KEYWORDS, PROSE, REFERRING
-from analysis.planning.surveys.patterns.weights import Pattern
+from analysis.planning.patterns import weights
+from analysis.planning.patterns.attributes import ADDRESSES, KEYWORDS, PROSE, REFERRING
+from analysis.planning.patterns.weights import Pattern
 
 _WORD = re.compile(r"[a-z][a-z/+-]{0,24}|-?\d")
 _NUMBER = re.compile(r"([-+]?)\d+(\.\d*)?([a-z%]{0,4})")

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from analysis.planning.surveys.elements import ENDED_BY, HEADINGS, REGIONS, VOID
-from analysis.planning.surveys.patterns import weights
-from analysis.planning.surveys.patterns.contexts import TEXT, Context, context_patterns
-from analysis.planning.surveys.patterns.tokens import Shape
-from analysis.planning.surveys.patterns.values import selector_patterns
-from analysis.planning.surveys.patterns.weights import Pattern
+from analysis.planning.elements import ENDED_BY, HEADINGS, REGIONS, VOID
+from analysis.planning.patterns import weights
+from analysis.planning.patterns.contexts import TEXT, Context, context_patterns
+from analysis.planning.patterns.tokens import Shape
+from analysis.planning.patterns.values import selector_patterns
+from analysis.planning.patterns.weights import Pattern
 
 
 @dataclass(slots=True)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from analysis.planning.surveys.elements import SKELETONS, TEXT_HOLDERS, TEXT_LEVEL
-from analysis.planning.surveys.patterns import weights
-from analysis.planning.surveys.patterns.weights import Pattern
+from analysis.planning.elements import SKELETONS, TEXT_HOLDERS, TEXT_LEVEL
+from analysis.planning.patterns import weights
+from analysis.planning.patterns.weights import Pattern
 
 TEXT = "#text"
 # A region, a parent, and two of its children in a row. "" stands for the parent's start or end.

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from analysis.planning.problem import Problem
+from analysis.planning.relaxation import fractional_knapsack, round_down
 from analysis.planning.sets import Floats, Ids, bitmap
-from analysis.planning.solvers.problem import Problem
-from analysis.planning.solvers.relaxation import fractional_knapsack, whole
 
 
 def solve_paper(problem: Problem, sinks: Ids) -> Ids:
     """`sinks` are in URL order."""
-    return sinks[knapsack(credits(problem, sinks), problem.prices[sinks], problem.budget)]
+    return sinks[knapsack(credits(problem, sinks), problem.costs[sinks], problem.budget)]
 
 
 def credits(problem: Problem, sinks: Ids) -> Ids:
@@ -22,32 +22,32 @@ def credits(problem: Problem, sinks: Ids) -> Ids:
     return credited
 
 
-def knapsack(values: Ids, prices: Ids, budget: int) -> Ids:
+def knapsack(values: Ids, costs: Ids, budget: int) -> Ids:
     """The items of most value within the budget, and of those the cheapest."""
-    items = np.flatnonzero((values > 0) & (prices <= budget))
-    shares, _ = fractional_knapsack(values[items].astype(float), prices[items], budget)
-    least = _least_prices(values[items], prices[items], whole((shares * values[items]).sum()))
-    return _cheapest(items, values, prices, int(np.flatnonzero(least <= budget)[-1]))
+    items = np.flatnonzero((values > 0) & (costs <= budget))
+    shares, _ = fractional_knapsack(values[items].astype(float), costs[items], budget)
+    least = _least_costs(values[items], costs[items], round_down((shares * values[items]).sum()))
+    return _cheapest(items, values, costs, int(np.flatnonzero(least <= budget)[-1]))
 
 
-def _least_prices(values: Ids, prices: Ids, most_value: int) -> Floats:
+def _least_costs(values: Ids, costs: Ids, most_value: int) -> Floats:
     """By value: the least that items of exactly that value cost."""
     least = np.full(most_value + 1, np.inf)
     least[0] = 0
-    for value, price in zip(values.tolist(), prices.tolist(), strict=True):
-        np.minimum(least[value:], least[:-value] + price, out=least[value:])
+    for value, cost in zip(values.tolist(), costs.tolist(), strict=True):
+        np.minimum(least[value:], least[:-value] + cost, out=least[value:])
     return least
 
 
-def _cheapest(items: Ids, values: Ids, prices: Ids, value: int) -> Ids:
+def _cheapest(items: Ids, values: Ids, costs: Ids, value: int) -> Ids:
     """Halving the items finds the set without a table of items by values."""
     if not value:
         return items[:0]
     if value == values[items].sum():
         return items
     left, right = np.array_split(items, 2)
-    by_left, by_right = (_least_prices(values[half], prices[half], value) for half in (left, right))
+    by_left, by_right = (_least_costs(values[half], costs[half], value) for half in (left, right))
     split = int(np.argmin(by_left + by_right[::-1]))
     return np.append(
-        _cheapest(left, values, prices, split), _cheapest(right, values, prices, value - split)
+        _cheapest(left, values, costs, split), _cheapest(right, values, costs, value - split)
     )

@@ -1,1 +1,0 @@
-"""Budgeted maximum coverage. Nothing here knows of pages or HTML."""

@@ -1,1 +1,0 @@
-"""Plans for people and for other tools."""
