@@ -1,0 +1,1 @@
+"""Content pages: which pages the site's owner would count, and which are variants of them."""

@@ -1,0 +1,125 @@
+"""Spending no requests on families of URLs that give only variants."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable
+
+import numpy as np
+
+from analysis.content.families import Families, pattern_of
+from analysis.content.pages import Content, find_content
+from analysis.feed.records import Outcome, VerdictRecord
+from analysis.feed.state import CrawlState
+
+Pick = tuple[int, str | None]  # a URL's id, and why the frontier chose it
+
+SKIPPED = "its family gave only variants"
+
+# Barren families get one request in this many, and a few more once nothing else waits.
+_SAMPLE_EVERY = 25
+_LAST_SAMPLES = 20
+
+
+class VariantGuard:
+    """Holds back the URLs of barren families, and lets them go if a sample proves it wrong.
+
+    Take each URL from `pick`. When that gives none and no request is in flight, ask `has_more`.
+    If there is no more, the crawl is over: store the `verdicts`.
+    """
+
+    def __init__(self, state: CrawlState, keeps: Callable[[str], bool] = lambda _: False) -> None:
+        self._state, self._keeps = state, keeps
+        self._held: list[Pick] = []
+        self._freed: deque[Pick] = deque()
+        self._sample: deque[int] = deque()
+        self._samples = 0
+        self._on_trial: list[int] = []  # requested from families with no content so far
+        self._review()
+
+    def pick(self, pop: Callable[[], Pick | None]) -> Pick | None:
+        """The next URL to request. `pop` gives the frontier's."""
+        if len(self._state.order) >= self._review_due:
+            self._review()
+            self._draw_sample(len(self._state.order) // _SAMPLE_EVERY)
+        if self._sample:
+            return self._sample.popleft(), None
+        while pick := self._freed.popleft() if self._freed else pop():
+            if not self._is_waiting(pick[0]):
+                continue
+            if self._admits(pick[0]):
+                return pick
+            self._held.append(pick)
+        return None
+
+    def has_more(self) -> bool:
+        if self._held:
+            self._on_trial.clear()
+            self._review()
+        if not self._freed:
+            self._draw_sample(len(self._state.order) // _SAMPLE_EVERY + _LAST_SAMPLES)
+        return bool(self._freed or self._sample)
+
+    def verdicts(self) -> list[VerdictRecord]:
+        """One for each family that stays skipped."""
+        found = []
+        for members in self._held_families().values():
+            urls = tuple(self._state.urls[url_id] for url_id in members)
+            found.append(VerdictRecord(Outcome.LEFT_OUT, pattern_of(urls), SKIPPED, urls))
+        return found
+
+    def _review(self) -> None:
+        """A review takes time in proportion to the crawl, so it grows rarer as the crawl grows."""
+        turns = len(self._state.order)
+        self._review_due = turns + 1 + turns // 10
+        self._content: Content = find_content(self._state)
+        self._on_trial = list(filter(self._is_waiting, self._on_trial))
+        self._tried = Counter(self._family_and_tries(url_id)[0] for url_id in self._on_trial)
+        held = [pick for pick in self._held if self._is_waiting(pick[0])]
+        self._freed.extend(pick for pick in held if self._content.tries[pick[0]] > 0)
+        self._held = [pick for pick in held if self._content.tries[pick[0]] <= 0]
+
+    def _is_waiting(self, url_id: int) -> bool:
+        return self._state.outcomes[url_id] == Outcome.WAITING.code
+
+    def _admits(self, url_id: int) -> bool:
+        family, tries = self._family_and_tries(url_id)
+        if tries == np.inf or self._keeps(self._state.urls[url_id]):
+            return True
+        if is_admitted := self._tried[family] < tries:
+            self._tried[family] += 1
+            self._on_trial.append(url_id)
+        return is_admitted
+
+    def _family_and_tries(self, url_id: int) -> tuple[int, float]:
+        if not (yields := self._content.yields):
+            return 0, np.inf
+        if url_id < len(yields.family):
+            return yields.family[url_id], self._content.tries[url_id]
+        # Found since the last review. If in any doubt, it waits for the next.
+        url = self._state.urls[url_id]
+        key = Families.of(self._state).family_of(url)
+        family = min(int(np.searchsorted(yields.keys, key)), len(yields.keys) - 1)
+        if yields.keys[family] != key:
+            return family, 0 if "?" in url else np.inf
+        is_doubtful = "?" in url or yields.misses[family]
+        return family, 0 if is_doubtful and not yields.content[family] else np.inf
+
+    def _draw_sample(self, allowed: int) -> None:
+        """Up to `allowed` in the whole run, from the families of which least has been seen."""
+        if (spare := allowed - self._samples) <= 0 or not (yields := self._content.yields):
+            return
+        shares_seen = [
+            ((yields.misses[family] + turn) / len(members), url_id)
+            for family, members in self._held_families().items()
+            for turn, url_id in enumerate(members[:: max(1, len(members) // spare)][:spare], 1)
+        ]
+        sample = [url_id for _, url_id in sorted(shares_seen)[:spare]]
+        self._samples += len(sample)
+        self._sample.extend(sample)
+        drawn = set(sample)
+        self._held = [pick for pick in self._held if pick[0] not in drawn]
+
+    def _held_families(self) -> dict[int, list[int]]:
+        families = defaultdict(list)
+        for url_id, _ in self._held:
+            families[self._family_and_tries(url_id)[0]].append(url_id)
+        return families
