@@ -11,14 +11,14 @@ import atexit
 import gc
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from analysis import command
 from analysis.command import tell
 from analysis.errors import SitemeasureError, UsageError
-from analysis.planning.options import PlanOptions
+from analysis.planning.options import PlanOptions, add_plan_arguments, given_plan_options
 from analysis.planning.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -38,10 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SOURCE",
         help="a feed, a folder of feeds (default: feeds) or of HTML files, or a WARC or WACZ file",
     )
-    limit = parser.add_mutually_exclusive_group(required=True)
-    for option in fields(PlanOptions):
-        group = limit if option.name in ("budget", "pages") else parser
-        group.add_argument(f"--{option.name.replace('_', '-')}", **option.metadata)
+    add_plan_arguments(parser, needs_limit=True)
 
     add = parser.add_argument_group("output").add_argument
     add("--format", choices=FORMATS, default="table", help="default: table")
@@ -57,8 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    names = [option.name for option in fields(PlanOptions)]
-    given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    given = given_plan_options(arguments)
     PlanOptions(**given)  # refuses a bad number without waiting for the imports below
     # numba starts up with a great many objects. Searching them for garbage, as they come and
     # again at exit, would take a quarter of a small site's time.

@@ -59,7 +59,7 @@ class Containment(Coverage):
         places = np.full(len(self.covers), NO_PAGE)
         for place in reversed(range(len(sample))):
             places[self.covers.members(self.classes[sample[place]])] = place
-        return places
+        return places[self.classes]
 
     def uncovered_by(self, pages: Ids) -> tuple[str, ...]:
         return tuple(self.urls[page] for page in np.flatnonzero(self.left_by(pages)[self.classes]))

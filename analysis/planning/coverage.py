@@ -54,7 +54,7 @@ class Coverage(ABC):
 
     @abstractmethod
     def stand_ins(self, sample: Ids) -> Ids:
-        """By class: the place in the sample of the page that stands for it, or NO_PAGE."""
+        """By page: the place in the sample of the page that stands for it, or NO_PAGE."""
 
     @abstractmethod
     def uncovered_by(self, pages: Ids) -> tuple[str, ...]:

@@ -1,4 +1,6 @@
-"""Kinds of element: enough to tell which element a tag stands in, and what it is for."""
+"""Kinds of HTML element and attribute."""
+
+import re
 
 
 def words(names: str) -> frozenset[str]:
@@ -20,16 +22,20 @@ TEXT_LEVEL = words(
     "span strike strong sub sup time tt u var wbr"
 )
 TEXT_HOLDERS = TEXT_LEVEL | HEADINGS | {"p", "pre"}
-# What these hold matters at any depth.
+# Their descendants count as patterns, not only their children.
 REGIONS = HEADINGS | words("a aside button caption figure footer form header label nav th")
-SKELETONS = words("#document html head ul ol dl table thead tbody tfoot tr colgroup select iframe")
+# Only certain children belong in these.
+STRICT = words("#document html head ul ol dl table thead tbody tfoot tr colgroup select iframe")
+FIELDS = words("input select textarea")
+LANDMARKS = words("aside footer header main nav search")
+LANDMARK_ROLES = words("banner complementary contentinfo form main navigation region search")
 
 _OTHERS = words(
     "applet audio bdi bdo blink body button canvas caption data datalist frameset label legend map "
     "marquee math meter nobr noframes noscript object optgroup option output picture progress rp "
     "rt ruby script search slot style svg td template textarea title video"
 )
-ELEMENTS = VOID | BLOCKS | TEXT_LEVEL | REGIONS | SKELETONS | _OTHERS
+ELEMENTS = VOID | BLOCKS | TEXT_LEVEL | REGIONS | STRICT | _OTHERS
 
 _ROW_STARTS = words("tr tbody tfoot")
 _CELL_STARTS = _ROW_STARTS | {"td", "th"}
@@ -47,3 +53,35 @@ ENDED_BY = {
     "option": words("option optgroup"),
     "head": words("body"),
 }
+
+ADDRESSES = words("action background cite data formaction href longdesc poster src")
+KEYWORDS = words(
+    "autocomplete charset dir http-equiv kind lang method rel role scope tabindex target type"
+)
+NAMING = words("alt aria-label aria-labelledby for href lang name role scope src title type")
+PROSE = words("abbr alt aria-label content data-* label placeholder summary title value")
+REFERRING = words(
+    "aria-controls aria-describedby aria-labelledby aria-owns for form headers list usemap"
+)
+
+_FAMILIAR = words(
+    "accept accept-charset accesskey align alink allow allowfullscreen allowtransparency as async "
+    "autofocus autoplay axis bgcolor border bordercolor cellpadding cellspacing char checked class "
+    "classid clear codebase color cols colspan compact contenteditable controls coords crossorigin "
+    "datetime decoding defer disabled download draggable enctype face fetchpriority fill frame "
+    "frameborder height hidden hreflang hspace id inert inputmode integrity ismap itemprop "
+    "itemscope itemtype language link loading loop marginheight marginwidth max maxlength media "
+    "min multiple muted noresize noshade novalidate nowrap open pattern popover preload profile "
+    "property readonly referrerpolicy required rev reversed rows rowspan rules sandbox scrolling "
+    "selected shape size sizes slot span spellcheck srcdoc srclang srcset start step style text "
+    "translate valign version viewbox vlink vspace width wrap xml:lang xmlns"
+).union(ADDRESSES, KEYWORDS, NAMING, PROSE, REFERRING)
+_OF_A_FAMILY = re.compile(r"aria-[a-z]+|on[a-z]{4,}")
+_PREFIX = re.compile(r"data-|[a-z]{1,2}-|[a-z]+:(?=.)")
+
+
+def attribute_kind(name: str) -> str | None:
+    """The name, its family such as `data-*`, or None for the words after a stray quote."""
+    if name in _FAMILIAR or _OF_A_FAMILY.fullmatch(name):
+        return name
+    return f"{prefix[0]}*" if (prefix := _PREFIX.match(name)) else None

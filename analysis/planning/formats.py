@@ -8,17 +8,21 @@ from typing import Any, TextIO
 from urllib.parse import quote
 
 from analysis.output import counted, format_table, printable, write_csv, write_json
-from analysis.planning.result import Plan, Role, SelectedPage, Sweep, SweepRow
+from analysis.planning.result import Plan, Role, SelectedPage, Status, Sweep, SweepRow
+from analysis.planning.sample import in_words
 from analysis.planning.sources import Source
 
 _CSV_HEADER = ("url", "role", "cost", "adds", "stands_for", "reason")
 _EXAMPLES = 5
+_ADVICE = {Status.NO_ROOM: "no room: raise --pages", Status.NOT_DRAWN: "use --add-random"}
 
 
 def write_plans(stream: TextIO, plans: Sequence[Plan], form: str, source: Source) -> None:
     """`source` tells where the pages are, if they are a folder's files."""
     selected = [page for plan in plans for page in plan.selected]
     pages, folder = [page.url for page in selected], source.folder
+    if form in ("pa11y", "lighthouse"):  # these cannot check a document
+        pages = [page.url for page in selected if not page.is_document]
     if source.base_url:
         pages, folder = _under(source.base_url, pages), None
     match form:
@@ -68,6 +72,9 @@ def describe(plan: Plan) -> str:
     if plan.selected:
         selected = [(p.url, p.cost, p.adds, _why(p)) for p in plan.selected]
         parts.append(format_table(("page", "cost", "adds", "why"), selected))
+    if missing := [each for each in plan.checklist if each.status is not Status.IN_SAMPLE]:
+        rows = [(each.item, _ADVICE.get(each.status, each.status), each.url) for each in missing]
+        parts.append(format_table(("WCAG-EM also asks for", "state", "page"), rows))
     if plan.uncovered:
         parts.append(printable(_left_over(plan)))
     if plan.curve:
@@ -82,6 +89,8 @@ def _summary(plan: Plan) -> Iterator[str]:
     if plan.sinks is not None:
         size += f", {counted(plan.sinks, 'sink')} at cost {plan.sink_cost:,}"
     yield f"{size}."
+    if plan.content_pages not in (None, plan.pages):
+        yield f"Only the markup of its {plan.content_pages:,} content pages counts."
     drawn = sum(page.role is Role.RANDOM for page in plan.selected)
     unit = "pages" if plan.cover == "pages" else "pattern points"
     yield (
@@ -102,8 +111,9 @@ def _why(page: SelectedPage) -> str:
 
 def _left_over(plan: Plan) -> str:
     if plan.cover == "patterns":
-        most = ", ".join(plan.uncovered[:_EXAMPLES])
-        return f"Left uncovered: {counted(len(plan.uncovered), 'pattern')}. Most widespread: {most}"
+        features = list(dict.fromkeys(filter(None, map(in_words, plan.uncovered))))[:_EXAMPLES]
+        which = f"among them other cases of {', '.join(features)}" if features else "all details"
+        return f"Left uncovered: {counted(len(plan.uncovered), 'pattern')}, {which}."
     folders = Counter(url.partition("?")[0].rpartition("/")[0] for url in plan.uncovered)
     most = ", ".join(f"{n:,} in {folder or '.'}/" for folder, n in folders.most_common(_EXAMPLES))
     which = f"of which {most}" if len(folders) > 1 else f"such as {plan.uncovered[0]}"

@@ -2,10 +2,11 @@
 
 # ruff: noqa: RUF009  (`_option` is `field`)
 
+import argparse
 import math
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeVar
@@ -88,3 +89,20 @@ class PlanOptions:
     def deadline(self) -> float:
         """When a plan that starts now is due, on the monotonic clock."""
         return math.inf if self.time_limit is None else time.monotonic() + self.time_limit
+
+
+def add_plan_arguments(
+    parser: argparse.ArgumentParser, *names: str, needs_limit: bool = False
+) -> None:
+    """Give a command these options of a plan, or all of them."""
+    limit = parser.add_mutually_exclusive_group(required=needs_limit)
+    for option in fields(PlanOptions):
+        if option.name in names or not names:
+            group = limit if option.name in ("budget", "pages") else parser
+            group.add_argument(f"--{option.name.replace('_', '-')}", **option.metadata)
+
+
+def given_plan_options(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """The values that the user gave for these options, or for all of them."""
+    values = {name: getattr(arguments, name) for name in names or PlanOptions.__dataclass_fields__}
+    return {name: value for name, value in values.items() if value is not None}

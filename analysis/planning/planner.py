@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -11,13 +11,14 @@ import numpy as np
 
 from analysis.errors import SitemeasureError, UsageError
 from analysis.output import counted
+from analysis.planning.checklist import check_off, documents, find_needs, pages_for, random_tenth
 from analysis.planning.containment import Containment, read_containment
 from analysis.planning.coverage import Coverage
 from analysis.planning.exact import quick_plan, solve_exact, solve_roughly
 from analysis.planning.options import PlanOptions
 from analysis.planning.pagelists import NamedPages, find_pages, read_names
 from analysis.planning.paper import solve_paper
-from analysis.planning.patterns.survey import read_patterns
+from analysis.planning.patterns.site import Markup, read_patterns
 from analysis.planning.problem import Problem, Solution, greedy_steps
 from analysis.planning.progress import Progress, silent
 from analysis.planning.result import CurvePoint, Plan, Sweep, SweepRow
@@ -57,14 +58,21 @@ def make_plan(source: Source, /, *, progress: Progress = silent, **given: Any) -
         unread=len(included.unread),
     )
     task.check_budget(source.site)
+    needs = []
+    if isinstance(site, Markup) and options.pages:
+        needs = find_needs(source, site)
+        task = task.with_pages(pages_for(needs, site, task.taken, options.pages - task.spent))
     # First, since the search may take all the time that is left.
     at_other_limits = task.try_other_limits(progress) if options.curve else {}
     chosen, upper_bound = task.solve(progress)
 
-    selected = explained(site, task.checked, task.fixed, chosen)
-    selected[len(task.fixed) : len(task.fixed)] = map(unread_page, included.unread)
-    taken = np.concatenate([task.checked, task.fixed, chosen])
+    sample, taken = np.append(task.fixed, chosen), np.append(task.taken, chosen)
+    checklist = check_off(needs, site, sample, task.checked) if isinstance(site, Markup) else []
+    selected = explained(site, sample, len(included.pages), task.checked, checklist)
+    selected[:0] = [unread_page(url, source.feed) for url in included.unread]
     drawn = drawn_at_random(site, taken, len(selected), options.seed) if options.add_random else []
+    if needs:
+        checklist += [*documents(source.feed), random_tenth(drawn)]
     covered = site.covered_by(taken)
     sinks = site.representatives[site.sinks] if isinstance(site, Containment) else None
     return Plan(
@@ -75,6 +83,7 @@ def make_plan(source: Source, /, *, progress: Progress = silent, **given: Any) -
         budget=options.budget,
         page_limit=options.pages,
         pages=len(site.urls),
+        content_pages=int(site.is_content.sum()) if isinstance(site, Markup) else None,
         sinks=None if sinks is None else len(sinks),
         site_cost=int(site.costs.sum()),
         sink_cost=None if sinks is None else int(site.costs[sinks].sum()),
@@ -85,6 +94,7 @@ def make_plan(source: Source, /, *, progress: Progress = silent, **given: Any) -
         upper_bound=upper_bound,
         optimal=covered == upper_bound,
         selected=(*selected, *drawn),
+        checklist=tuple(checklist),
         uncovered=site.uncovered_by(taken),
         curve=_curve({**at_other_limits, options.limit: covered}) if options.curve else (),
         unfinished=source.unfinished,
@@ -142,12 +152,19 @@ class _Task:
         return np.ones_like(self.site.costs) if self.options.pages else self.site.costs
 
     @cached_property
-    def _spent(self) -> int:
+    def spent(self) -> int:
         return int(self._page_costs[self.fixed].sum()) + (self.unread if self.options.pages else 0)
+
+    @property
+    def taken(self) -> Ids:
+        return np.append(self.fixed, self.checked)
+
+    def with_pages(self, pages: list[int]) -> "_Task":
+        return replace(self, fixed=np.array([*self.fixed, *pages], np.int64))
 
     @cached_property
     def _left(self) -> Floats:
-        return self.site.left_by(np.append(self.fixed, self.checked))
+        return self.site.left_by(self.taken)
 
     @cached_property
     def _candidates(self) -> Ids:
@@ -166,15 +183,15 @@ class _Task:
 
     def _problem(self, limit: int) -> Problem:
         costs = self._page_costs[self.site.representatives]
-        budget = min(limit - self._spent, int(costs.sum()))
+        budget = min(limit - self.spent, int(costs.sum()))
         affordable = self._candidates[costs[self._candidates] <= budget]
         return Problem(self.site.covers, costs, self._left, budget, affordable)
 
     def check_budget(self, site: str) -> None:
         limit = self.options.limit
-        if self._spent > limit:
+        if self.spent > limit:
             raise UsageError(
-                f"The pages to include take {self._spent:,}, and the budget is {limit:,}. Raise it."
+                f"The pages to include take {self.spent:,}, and the budget is {limit:,}. Raise it."
             )
         sinks = self._papers_sinks
         pages = self.site.representatives if sinks is None else self.site.representatives[sinks]
@@ -204,7 +221,7 @@ class _Task:
         own = self.options.limit
         limits = sorted({own * percent // 100 for percent in _CURVE_PERCENTS} - {0, own})
         covered: dict[int, int] = {}
-        for limit in (limit for limit in limits if limit >= self._spent):
+        for limit in (limit for limit in limits if limit >= self.spent):
             progress("Trying other budgets", len(covered), len(limits))
             problem, sinks = self._problem(limit), self._papers_sinks
             rows = (

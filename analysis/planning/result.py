@@ -22,8 +22,28 @@ class SelectedPage:
     role: Role
     adds: int  # to what the checked pages and the selected pages before it cover
     reason: str
-    stands_for: tuple[str, ...]  # other pages: those it contains, or those most like it
+    stands_for: tuple[str, ...] = ()  # the pages it contains, or those of its type most like it
     patterns: tuple[str, ...] = ()  # those it adds
+    type: str | None = None
+    is_document: bool = False
+
+
+class Status(StrEnum):
+    IN_SAMPLE = "in the sample"
+    CHECKED = "checked already"
+    BY_HAND = "add by hand"  # a document, or a page that the crawl did not fetch
+    NO_ROOM = "no room"
+    NOT_FOUND = "not found"
+    NOT_DRAWN = "not drawn"
+
+
+@dataclass(frozen=True)
+class ChecklistItem:
+    """Something that WCAG-EM asks a sample to hold, such as the contact page."""
+
+    item: str
+    url: str | None
+    status: Status
 
 
 @dataclass(frozen=True)
@@ -59,6 +79,7 @@ class Plan:
     budget: int | None
     page_limit: int | None
     pages: int
+    content_pages: int | None  # those whose patterns count
     sinks: int | None  # None when covering patterns, which has no use for relation R
     site_cost: int
     sink_cost: int | None
@@ -69,6 +90,7 @@ class Plan:
     upper_bound: int
     optimal: bool
     selected: tuple[SelectedPage, ...]
+    checklist: tuple[ChecklistItem, ...]  # empty unless a number of pages covers patterns
     uncovered: tuple[str, ...]  # URLs, or patterns with the most widespread first
     curve: tuple[CurvePoint, ...]
     unfinished: Unfinished | None

@@ -60,6 +60,18 @@ class Sets:
         for members in sets:
             self.add(members)
 
+    def to_bytes(self) -> tuple[bytes, bytes, bytes]:
+        return self.starts[: self._count + 1].tobytes(), self.words.tobytes(), self.masks.tobytes()
+
+    @classmethod
+    def from_bytes(cls, stored: tuple[bytes, bytes, bytes]) -> "Sets":
+        sets = cls()
+        sets.starts = np.frombuffer(stored[0], np.int64).copy()
+        sets.words = np.frombuffer(stored[1], np.int32).copy()
+        sets.masks = np.frombuffer(stored[2], np.uint64).copy()
+        sets._count = len(sets.starts) - 1
+        return sets
+
     def __len__(self) -> int:
         return self._count
 

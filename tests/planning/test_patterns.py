@@ -1,6 +1,9 @@
+import random
+
 import pytest
 
-from analysis.planning.patterns.survey import read_patterns
+from analysis.planning.patterns import page
+from analysis.planning.patterns.site import read_patterns
 from analysis.planning.planner import make_plan
 from analysis.planning.sources import Source
 
@@ -18,7 +21,7 @@ def patterns(html, ignored=frozenset()):
         ("<p>a</p>", "<p> </p>", "p empty"),
         ("<h1>a</h1><h2>b</h2>", "<h1>a</h1><h3>b</h3>", "h3 after h1"),
         ("<b><i></i></b>", "<b><i></b>", "i open at </b>"),
-        ("<svg><g/></svg>", "<svg></svg><g/>", "g open at the end"),
+        ("<svg><g/></svg>", "<svg><g/></svg><div/>", "div open at the end"),
         ("<p>a</p>", "<p><div></div></p>", "</p> without a start"),
         ("<p id=a><p id=b>", "<p id=a><p id=a>", "id repeated"),
         ("<label for=a><input id=a>", "<label for=a><input id=b>", "[for] naming no id"),
@@ -34,9 +37,25 @@ def patterns(html, ignored=frozenset()):
         ("<a href=/a>", "<a href=mailto:a>", "a[href] starting mailto:"),
         ("<input type=text>", "<input type=DATE>", "input[type=date]"),
         ("<p aria-hidden=false>", "<p aria-hidden=true>", "p[aria-hidden=true]"),
-        ("<p class=text>", "<p class='card wide'>", "class card"),
+        ("<p class=text>", "<p class='card wide'>", "p.card in #document"),
         ("<p style='top:0'>", "<p style='top:0; color:red'>", "CSS color:"),
         ("<style></style>", "<style>h2 a {top:0}</style>", "CSS h2 a {}"),
+        ("<p><img alt=''>", "<p><img class='a b'>", "an image without alt text: img.a in p"),
+        ("<p><a href=a><img alt=b></a>", "<p><a href=a><img></a>", "a link without text: a in p"),
+        ("<td><h2>a</h2>", "<td><h2>&nbsp;</h2>", "an empty heading: h2 in td"),
+        (
+            "<div><h1>a</h1></div><div><h2>b</h2></div>",
+            "<div><h1>a</h1></div><div><h3>b</h3></div>",
+            "a skipped heading level: h3 in div",
+        ),
+        ("<b><ul><li>a</ul>", "<b><ul>a</ul>", "a list with the wrong children: ul in b"),
+        ("<ul><li>a</ul>", "<div><li>a</div>", "a list item outside a list: li in div"),
+        (
+            "<main><div><nav>a</nav><p>b</p></div></main>",
+            "<div><nav>a</nav><p>b</p></div>",
+            "content outside landmarks: p in div",
+        ),
+        ("<form><input name=q>", "<form><input name=q><select name=in>", "a form with in, q"),
         ("<p title=a>", "<p title=a title=b>", "attribute repeated"),
         ("<p id='a' dir='b'>", "<p id='a'dir='b'>", "attributes without space between"),
         ("a &amp; b", "a &amp b", "reference like &x"),
@@ -58,6 +77,40 @@ def test_a_difference_in_markup_is_a_pattern(plain, other, pattern):
 )
 def test_a_difference_in_content_is_none(template):
     assert patterns(template.format("apple", 1)) == patterns(template.format("pear", 234))
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<script>a = '<div><img>' + '<div>'</script>",
+        "<!-- <div><img><div> -->",
+        "<p title='<div><img>'>",
+        "<textarea><div><img></textarea>",
+        "<script>" + "<div><img>" * 5_000,
+    ],
+    ids=lambda html: html[:12],
+)
+def test_a_div_that_is_no_tag_does_not_cut_the_page(html):
+    assert not {"div", "img"} & patterns(html)
+
+
+SOUP = (
+    "<div> </div> <div/> <p> </p> <li> <ul> </ul> <h1> <h3> </h3> <img> text <!-- --> <td> <tr> <a"
+)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_neither_the_chunks_nor_the_caches_change_a_page(seed, monkeypatch):
+    rng = random.Random(seed)
+    pages = [" ".join(rng.choices(SOUP.split(), k=rng.randrange(30))) for _ in range(200)]
+    reader = page.PageReader(frozenset())
+    cut_and_cached = list(map(reader.read, pages))
+    monkeypatch.setattr(page, "_CUT", "<never")
+    assert [page.PageReader(frozenset()).read(html) for html in pages] == cut_and_cached
+
+
+def test_an_address_in_angle_brackets_is_not_repeated():
+    assert "someone" not in str(patterns("<p>Write to <someone@example.org></p>"))
 
 
 def test_ignored_tags_show_nothing():
@@ -83,6 +136,6 @@ def test_rare_markup_is_chosen_over_more_of_the_same():
     assert picks["news/2.html"].stands_for == tuple(f"news/{n}.html" for n in range(3, 9))
     assert plan.site_cost == make_plan(source, pages=3).site_cost
 
-    fewer = make_plan(source, pages=1, cover="patterns", checked="form.html")
-    assert [pick.url for pick in fewer.selected] == ["table.html"]
-    assert "h1" in fewer.uncovered
+    fewer = make_plan(source, pages=1, cover="patterns", checked="news/5.html")
+    assert [pick.url for pick in fewer.selected] == ["form.html"]
+    assert "table" in fewer.uncovered

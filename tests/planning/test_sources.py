@@ -13,8 +13,8 @@ FIGURES = ("pages", "sinks", "site_cost", "sink_cost", "cost", "covered", "upper
 
 
 def example_feed(path, *more, order=1, **options):
-    records = [page(f"/{name}") for name in example.PAGES][::order]
-    return write_feed(path, [*records, *more], html=HTML, **options)
+    home, *records = [page(f"/{name}") for name in example.PAGES]
+    return write_feed(path, [home, *records[::order], *more], html=HTML, **options)
 
 
 def test_a_feed_its_warc_file_and_a_folder_agree(run_plan, tmp_path, example_folder):
