@@ -81,7 +81,8 @@ class Need:
 def find_needs(source: Source, site: Markup) -> list[Need]:
     """The most important first."""
     forms = list(_forms(site))
-    return [_home(source, site), *_large_types(site), *_common_pages(source, site, forms), *forms]
+    home, common_pages = _home(source, site), list(_common_pages(source, site, forms))
+    return [home, *_large_types(site, home), *common_pages, *forms]
 
 
 def pages_for(needs: list[Need], site: Markup, taken: Ids, room: int) -> list[int]:
@@ -168,11 +169,12 @@ def _home(source: Source, site: Markup) -> Need:
     return Need(HOME, _only(site, next(iter(pages), None)))
 
 
-def _large_types(site: Markup) -> Iterator[Need]:
+def _large_types(site: Markup, home: Need) -> Iterator[Need]:
     sizes = np.bincount(site.types[site.is_content])
     for index in np.flatnonzero(sizes >= max(_LARGE_TYPE * sizes.sum(), 2)):
         if site.type_names[index] != OTHER_PAGES:
-            yield Need(template_in_words(site, int(index)), site.types == index)
+            # The home page is seldom typical of its template.
+            yield Need(template_in_words(site, int(index)), (site.types == index) & ~home.met_by)
 
 
 def template_in_words(site: Markup, index: int) -> str:

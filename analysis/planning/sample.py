@@ -8,7 +8,7 @@ import numpy as np
 from analysis.feed.reading import Feed
 from analysis.feed.records import Outcome
 from analysis.output import counted
-from analysis.planning.checklist import document_format, form_in_words, template_in_words
+from analysis.planning.checklist import HOME, document_format, form_in_words, template_in_words
 from analysis.planning.coverage import NO_PAGE, Coverage
 from analysis.planning.patterns import weights
 from analysis.planning.patterns.site import Markup
@@ -115,7 +115,7 @@ def _reasons(
 ) -> Iterator[str]:
     """`told` holds what the reasons of the pages before have named, and is added to."""
     has_template = _type(site, page) not in (None, OTHER_PAGES)
-    if has_template and np.sum(site.types == site.types[page]) > 1:
+    if has_template and HOME not in labels and np.sum(site.types == site.types[page]) > 1:
         template = template_in_words(site, site.types[page])
         labels = list(dict.fromkeys([*labels, template])) if template not in told else labels
     told.update(labels)

@@ -2,8 +2,9 @@
 
     python -m benchmarks.planning.defects DEFECTS_FOLDER [--sites FOLDER] [NAME ...]
 
-DEFECTS_FOLDER holds NAME.defects.json, as `checker` writes it. A NAME that is no Debian manual is
-a folder of pages in --sites. The defects only score a sample: no method sees them.
+DEFECTS_FOLDER holds NAME.defects.json, as `checker` or `barriers` writes it. A NAME that is no
+Debian manual is a folder of pages in --sites. The site is the pages that the file lists. The
+defects only score a sample: no method sees them.
 """
 
 import argparse
@@ -20,8 +21,7 @@ from analysis.planning.exact import solve_exact
 from analysis.planning.planner import make_plan
 from analysis.planning.problem import Problem
 from analysis.planning.sets import Sets
-from analysis.planning.sources import folder_source
-from benchmarks.planning.sites import DEBIAN_SITES, HELD_OUT, debian_site
+from benchmarks.planning.sites import DEBIAN_SITES, HELD_OUT, debian_site, listed_pages
 
 SAMPLE = 20
 DRAWS = 200
@@ -53,7 +53,7 @@ def best_possible(defects: Defects) -> int:
 
 
 def score(folder: Path, defects: Defects) -> tuple[int, int, list[float]]:
-    source = folder_source(folder)
+    source = listed_pages(folder, defects)
     urls, rng = list(defects), np.random.default_rng(0)
     sinks = make_plan(source, pages=SAMPLE, method="paper", curve=False)
     patterns = make_plan(source, pages=SAMPLE, cover="patterns", curve=False)

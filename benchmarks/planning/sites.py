@@ -1,7 +1,10 @@
 """Real sites for the planner: the shared manuals, and some with more irregular markup."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
+from analysis.planning.sources import Source
+from analysis.web.responses import decode_html
 from benchmarks.corpus import MANUALS, manual, unpacked
 
 _MORE = {
@@ -24,3 +27,8 @@ DEBIAN_SITES = [*MANUALS, *_MORE, *HELD_OUT]
 
 def debian_site(name: str) -> Path:
     return manual(name) if name in MANUALS else unpacked((_MORE | HELD_OUT)[name]) / "usr/share"
+
+
+def listed_pages(folder: Path, paths: Iterable[str]) -> Source:
+    pages = {path: decode_html((folder / path).read_bytes())[1] for path in sorted(paths)}
+    return Source.of_html(folder.name, pages)

@@ -206,7 +206,7 @@ class PageReader:
             if missing_end_at and node.element in ENDED_BY:
                 patterns.add((weights.DETAIL, f"{node.element} without its end tag"))
             elif missing_end_at:
-                patterns.add((weights.IRREGULAR, f"{node.element} open at {missing_end_at}"))
+                patterns.add((weights.MISNESTED, f"{node.element} open at {missing_end_at}"))
 
         for item in items:
             element = item.element
@@ -223,7 +223,7 @@ class PageReader:
                     close(f"</{element}>")
                 close()
             else:
-                patterns.add((weights.IRREGULAR, f"</{element}> without a start"))
+                patterns.add((weights.MISNESTED, f"</{element}> without a start"))
         while stack:
             close("the end" if len(stack) > 1 else "")
         return patterns.union(*found)

@@ -36,7 +36,7 @@ _PLAIN_LINK = re.compile(
 _CLASSES = re.compile(r'(?<= class=")[^"]+')
 _ATTRIBUTE = re.compile(r"""[^\s"'<>/=]+(?:\s*=\s*(?:"[^"]*"|'[^']*'|([^\s>"'=<`]+)))?""")
 _COMMENT_OPENING = re.compile(r"<!--\[?|<!\[|<.")
-_WORD = re.compile(r"[a-z][a-z/+-]{0,24}|-?\d")
+_WORD = re.compile(r"[a-z_][a-z/+ -]{0,24}|-?\d")
 _NUMBER = re.compile(r"([-+]?)\d+(\.\d*)?([a-z%]{0,4})")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]{0,15}:/{0,3}|//|#")
 # What names and addresses seldom hold.
@@ -45,10 +45,17 @@ _SELECTORS_A_SHEET = 16  # more would outweigh the markup
 _NUMBERED = re.compile(r"\b(?!h\d\b)\w*\d\w*")  # as in post-123 or css-1x9k2
 _CSS_PROPERTY = re.compile(r"(?:^|;)\s*([a-z*_-]{1,40})\s*:")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_COLOUR = re.compile(
+    r"(?<!-)color\s*:\s*(?:#(?P<hex>[0-9a-f]{6}|[0-9a-f]{3})\b"
+    r"|rgba?\((?P<rgb>\d{1,3}(?:[, ]+\d{1,3}){2})"
+    r"|(?P<name>red|gr[ae]y|silver|white|yellow|orange|gold|lime|aqua|cyan|fuchsia|pink|light))",
+    re.IGNORECASE | re.ASCII,
+)
 _ELEMENT_NAME = re.compile(r"[a-z][a-z0-9:-]{0,30}")
 
 _NOT_SHOWN = elements.words("head link meta noscript script style template title")
 _NEVER_EMPTY = elements.ELEMENTS - VOID - {"svg", "math"}  # a slash closes only foreign elements
+_NEEDED_ATTRIBUTES = {"a": "href", "link": "href", "img": "src", "iframe": "src", "label": "for"}
 _BUTTON_TYPES = elements.words("button image reset submit")
 _WIDGETS = elements.words("button dialog iframe svg")
 _WIDGET_ROLES = elements.words("alert alertdialog button dialog log status")
@@ -147,6 +154,7 @@ def _describe(tag: Tag, attributes: dict[str, str]) -> None:
         Risk.LANDMARK: is_landmark,
         Risk.ARIA: not is_landmark
         and any(name.startswith(("aria-", "role")) for name in attributes),
+        Risk.PALE_TEXT: _is_pale(f"color:{attributes.get('color')};{attributes.get('style')}"),
         Risk.COLOURED: "color" in attributes or "color" in attributes.get("style", "").lower(),
         Risk.STYLED_LINK: is_link,
     }
@@ -157,6 +165,20 @@ def _describe(tag: Tag, attributes: dict[str, str]) -> None:
         tag.risk_if_nameless = Risk.EMPTY_HEADING
     else:
         tag.risk_if_nameless = {"button": Risk.NO_BUTTON_TEXT, "th": Risk.EMPTY_HEADER}.get(element)
+
+
+def _is_pale(style: str) -> bool:
+    """Whether the text's colour has a contrast below 4.5 on white, by WCAG's formula."""
+    if not (colour := _COLOUR.search(style)):
+        return False
+    if colour["name"]:
+        return True
+    if digits := colour["hex"]:
+        channels = [*bytes.fromhex(digits if len(digits) == 6 else re.sub("(.)", r"\1\1", digits))]
+    else:
+        channels = [int(number) for number in re.findall(r"\d+", colour["rgb"])]
+    red, green, blue = (((channel / 255 + 0.055) / 1.055) ** 2.4 for channel in channels)
+    return bool(1.05 / (0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05) < 4.5)
 
 
 def label(element: str, classes: str) -> str:
@@ -176,7 +198,10 @@ def _kind_of_name(name: str) -> str:
 def _start_tag_patterns(element: str, attributes: dict[str, str]) -> Iterator[Pattern]:
     yield weights.ELEMENT, element
     naming = ", ".join(sorted(NAMING.intersection(attributes)))
-    yield weights.PURPOSE, f"{element} named by {naming}" if naming else f"{element} unnamed"
+    if naming:
+        yield weights.PURPOSE, f"{element} named by {naming}"
+    if element in _NEEDED_ATTRIBUTES and _NEEDED_ATTRIBUTES[element] not in attributes:
+        yield weights.IRREGULAR, f"{element} without {_NEEDED_ATTRIBUTES[element]}"
     for written, value in attributes.items():
         if (name := attribute_kind(written)) is None:
             yield weights.IRREGULAR, f"{element} with an unfamiliar attribute"
@@ -221,7 +246,8 @@ def _value_patterns(element: str, name: str, value: str) -> Iterator[Pattern]:
     trimmed = value.strip().lower()
     place = f"{element}[{name}]"
     if not trimmed:
-        yield weights.IRREGULAR, f"{place} empty"
+        is_harmless = name in PROSE or name in ("class", "style")
+        yield weights.DETAIL if is_harmless else weights.IRREGULAR, f"{place} empty"
     elif name == "style":
         yield from ((weights.DETAIL, f"CSS {css}:") for css in _CSS_PROPERTY.findall(trimmed))
     elif name == "class" or name in PROSE or name.startswith("on"):

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from analysis.planning.elements import HEADINGS, REGIONS, STRICT, TEXT_HOLDERS, TEXT_LEVEL, words
+from analysis.planning.elements import (
+    BLOCKS,
+    HEADINGS,
+    REGIONS,
+    STRICT,
+    TEXT_HOLDERS,
+    TEXT_LEVEL,
+    words,
+)
 from analysis.planning.patterns import weights
 from analysis.planning.patterns.tokens import Tag
 from analysis.planning.patterns.weights import Pattern, Risk
@@ -119,7 +127,9 @@ def _weight_of_child(parent: str, child: str) -> int:
         return weights.STRUCTURE
     if child in TEXT_LEVEL:
         return weights.LAYOUT if parent == child else weights.DETAIL
-    return weights.STRUCTURE if parent in TEXT_HOLDERS else weights.LAYOUT
+    if parent in TEXT_HOLDERS:
+        return weights.MISNESTED if child in BLOCKS else weights.STRUCTURE
+    return weights.LAYOUT
 
 
 def _risks_of_contents(tag: Tag, shown: list[Summary], has_name: bool) -> Iterator[Risk]:

@@ -10,9 +10,10 @@ from enum import Enum
 Pattern = tuple[int, str]
 
 FORM = 64  # a form, known by the names of its fields
-STRUCTURE = 32  # what lists, tables and the head hold, and a block inside running text
+MISNESTED = 64  # a missing or stray end tag, a block inside running text
+STRUCTURE = 32  # what lists, tables and the head hold
 OUTLINE = 32  # a step down from one heading level to another
-IRREGULAR = 16  # nesting, values, characters, a table's rows, ids and references to them
+IRREGULAR = 24  # values, characters, a table's rows, ids and references to them
 SPELLING = 8  # doctypes, quotes, comments, character references
 ELEMENT = 8
 PURPOSE = 8  # roles, types and ARIA states, and which attributes name an element
@@ -38,6 +39,7 @@ class Risk(Enum):
     BROKEN_LIST = 48, "a list with the wrong children"
     STRAY_ITEM = 48, "a list item outside a list"
     TAB_ORDER = 48, "a tab order of its own"
+    PALE_TEXT = 48, "pale text"
     MISSING_PART = 48, "no title, language, main heading or main landmark"
     OUTSIDE_LANDMARKS = 32, "content outside landmarks"
     FIELD = 8, "a form field"
