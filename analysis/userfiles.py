@@ -89,15 +89,6 @@ def read_text(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", text)
 
 
-def read_addresses(path: Path) -> list[str]:
-    """For callers that cannot name skipped rows."""
-    found = read_list(path)
-    for row in found.skipped:
-        if _PLACEHOLDER.fullmatch(row.text):
-            raise UsageError(f"{path} lists {row.text}, which is no site. Correct or remove it.")
-    return found.addresses
-
-
 def read_list(path: Path) -> AddressList:
     """The addresses in a list or a table. A row is read, or is named as skipped, or is an error."""
     rows = [row for row in _rows(path) if any(row.cells)]

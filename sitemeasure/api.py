@@ -1,6 +1,6 @@
 """The Python API. It prints nothing, and raises `SitemeasureError` with a line for the user."""
 
-import threading
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -75,17 +75,19 @@ def _typed_as_planner(
 @_typed_as_options(CrawlOptions)
 def crawl(domain: str, **options: Any) -> SiteFeed:
     """Crawl a site, or go on with its feed. The options are those of `sitemeasure crawl`."""
-    from sitemeasure.runner import run_crawl
+    from sitemeasure.runner import Stop, run_crawl
 
-    stop = threading.Event()
+    stop = Stop()
     # In a thread of its own, since the caller's may be running an event loop, as Jupyter's is.
     with ThreadPoolExecutor(1) as thread:
         try:
-            result = thread.submit(run_crawl, {**options, "domain": domain}, stop=stop).result()
+            result = thread.submit(run_crawl, {**options, "domain": domain}, stop).result()
         finally:
             stop.set()
     if result.error or not result.feed:
         raise result.error or SitemeasureError("The crawl was stopped before its first page.")
+    for note in result.skipped_rows:
+        warnings.warn(note, stacklevel=2)
     return SiteFeed(result.feed)
 
 

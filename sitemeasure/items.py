@@ -1,27 +1,28 @@
-"""What the spider hands to the pipelines."""
+"""Items are plain dicts: the records of the feed's log, as docs/feed-format.md describes them."""
 
-import asyncio
-from dataclasses import dataclass, field
 from typing import Any
 
-from scrapy.logformatter import LogFormatter
+import msgspec
+from itemadapter import ItemAdapter
 
-from analysis.feed.records import Record
+from analysis.feed.records import RECORD_KINDS, Record
 
+Item = dict[str, Any]
 
-@dataclass(slots=True)
-class RecordItem:
-    """One record for the feed's log: as a rule, one URL with all of its hyperlinks."""
-
-    record: Record
-    warc_record: bytes = field(default=b"", repr=False)  # a page's headers and bytes, compressed
-    stored: asyncio.Future[None] = field(default_factory=asyncio.Future, repr=False)
+# A page's item also has this key, until the HTML pipeline has stored it.
+WARC_RECORD = "warc_record"
 
 
-class QuietLogFormatter(LogFormatter):
-    """The feed is the log of requests and items."""
+def item_of(record: Record, warc_record: bytes = b"") -> Item:
+    item: Item = msgspec.to_builtins(record)
+    return item | {WARC_RECORD: warc_record} if warc_record else item
 
-    def crawled(self, *_: Any, **__: Any) -> None:  # type: ignore[override]
+
+def record_of(item: Any) -> Record | None:
+    """None for an item of the user's own."""
+    fields = item if isinstance(item, dict) else ItemAdapter(item)
+    kind = fields.get("record")
+    if not (isinstance(kind, str) and kind in RECORD_KINDS):
         return None
-
-    scraped = dropped = crawled  # type: ignore[assignment]
+    record: Record = msgspec.convert(fields, RECORD_KINDS[kind])
+    return record

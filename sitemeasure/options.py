@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import ssl
 from collections.abc import Mapping
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -55,7 +56,9 @@ class CrawlOptions(Struct, frozen=True):
     ] = None
     subdomains: Annotated[bool, _help("", "count subdomains as part of the site")] = False
     urls: Annotated[PathText, _help("FILE", "further start URLs, as text or CSV")] = ""
-    keep: Annotated[str, _help("REGEX", "URLs never to take for a trap or a soft 404")] = ""
+    keep: Annotated[
+        str, _help("REGEX", "URLs never to take for an action, a trap or a soft 404")
+    ] = ""
     ignore_robots: Annotated[bool, _help("", "disregard robots.txt, on your own site")] = False
     auth: Annotated[str, _help("USER:PASSWORD", "basic authentication")] = ""
     header: Annotated[str, _help("'NAME: VALUE'", "a header to send")] = ""
@@ -100,13 +103,17 @@ class CrawlOptions(Struct, frozen=True):
         if self.proxy and not re.match(r"https?://\S|(?!\w+://)\S", self.proxy):
             raise UsageError("proxy is no HTTP proxy. Write it as http://HOST:PORT.")
         self.headers()
+        if self.ca_file:
+            try:
+                ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(self.ca_file)
+            except OSError as error:
+                raise UsageError(
+                    f"Cannot read certificates from {self.ca_file}: {error.strerror}. "
+                    "Name a PEM file."
+                ) from None
 
     def headers(self) -> list[tuple[str, str]]:
         matches = [_HEADER.fullmatch(line.strip()) for line in self.header.splitlines() if line]
         if not all(matches):
             raise UsageError("header is malformed. Write it as NAME: VALUE.")
         return [(match[1], match[2]) for match in matches if match]
-
-    @property
-    def has_credentials(self) -> bool:
-        return bool(self.auth or self.header or self.cookie)

@@ -1,78 +1,56 @@
 """Running the spider to its end: the one way in for commands, the API and batches."""
 
 import asyncio
-import ipaddress
-import socket
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from typing import Any, Protocol
+from collections.abc import Mapping
+from concurrent.futures import Future
+from typing import Any
 
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.settings import Settings
 
-from sitemeasure.crawling.session import CrawlResult, Session
-from sitemeasure.spider import SiteSpider
+from analysis.feed.records import Ending
+from sitemeasure.spider import CrawlResult, SiteSpider
 
 if sys.platform == "win32":
     from asyncio import SelectorEventLoop as Loop
 else:
     from uvloop import Loop
 
-Watch = Callable[[Session], None]
 
-_TICK = 0.2
+class Stop(Future[None]):
+    """Set from any thread, or from a signal handler, to end the crawls that were given it."""
 
-
-class StopFlag(Protocol):
-    """A `threading.Event`, or Dask's."""
-
-    def set(self) -> None: ...
-
-    def is_set(self) -> bool: ...
+    def set(self) -> None:
+        if not self.done():
+            self.set_result(None)
 
 
-def project_settings() -> Settings:
+def project_settings(progress: str = "none") -> Settings:
     """Ours, whatever Scrapy project the current folder may hold."""
-    settings = Settings()
+    settings = Settings({"PROGRESS": progress})
     settings.setmodule("sitemeasure.settings", priority="project")
     return settings
 
 
 def run_crawl(
     arguments: Mapping[str, Any],
-    *,
-    stop: StopFlag,
+    stop: Stop,
     settings: Settings | None = None,
-    watch: Watch | None = None,
+    spider_class: type[SiteSpider] = SiteSpider,
 ) -> CrawlResult:
-    """Crawl on a new event loop, calling `watch` a few times a second, until done or `stop`."""
-    with asyncio.Runner(loop_factory=_Loop) as runner:
-        return runner.run(_crawl(arguments, settings or project_settings(), watch, stop))
+    """Crawl on a new event loop, until done or `stop`."""
 
+    async def run() -> CrawlResult:
+        runner = AsyncCrawlerRunner(settings or project_settings())
+        crawler = runner.create_crawler(spider_class)
+        crawling = runner.crawl(crawler, **arguments)
+        await asyncio.wait([crawling, asyncio.wrap_future(stop)], return_when="FIRST_COMPLETED")
+        if not crawling.done() and isinstance(crawler.spider, SiteSpider):
+            await crawler.spider.stop(Ending.INTERRUPTED)
+        await crawling
+        assert isinstance(crawler.spider, SiteSpider)
+        return crawler.spider.result
 
-class _Loop(Loop):
-    async def getaddrinfo(self, host: Any, port: Any, **options: Any) -> Any:
-        """Names go to the `socket` module, as on asyncio's own loop, where a test can map them."""
-        try:
-            ipaddress.ip_address(host)
-        except ValueError:
-            return await asyncio.to_thread(socket.getaddrinfo, host, port, **options)
-        return await super().getaddrinfo(host, port, **options)
-
-
-async def _crawl(
-    arguments: Mapping[str, Any], settings: Settings, watch: Watch | None, stop: StopFlag
-) -> CrawlResult:
-    runner = AsyncCrawlerRunner(settings)
-    crawler = runner.create_crawler(SiteSpider)
-    crawling = runner.crawl(crawler, **arguments)
-    while not (await asyncio.wait([crawling], timeout=_TICK))[0]:
-        if stop.is_set():
-            await crawler.stop_async(mode="fast")
-        elif watch and isinstance(crawler.spider, SiteSpider):
-            with suppress(OSError):  # a closed terminal is no reason to lose a crawl
-                watch(crawler.spider.session)
-    await crawling
-    assert isinstance(crawler.spider, SiteSpider)
-    return crawler.spider.result
+    with asyncio.Runner(loop_factory=Loop) as loop:
+        return loop.run(run())

@@ -10,6 +10,7 @@ from analysis.feed.state import CrawlState
 
 Ids = NDArray[np.int32]
 UNREACHED = -1
+_NO_FAULT_OF_THE_LINK = ("status 429", "body over the limit", "robots.txt", "cannot connect to the")
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class LinkGraph:
     sources: Ids
     targets: Ids
     starts: Ids
+    is_broken: NDArray[np.bool_]  # by URL id: a visitor who ends up here gets no page or file
 
     @classmethod
     def of(cls, state: CrawlState) -> "LinkGraph":
@@ -29,7 +31,14 @@ class LinkGraph:
         sources = np.repeat(np.array(state.order, dtype=np.int32), np.diff(state.link_bounds))
         from_page = outcomes[sources] == Outcome.PAGE.code
         targets = final[np.array(state.link_targets, dtype=np.int32)[from_page]]
-        return cls(outcomes, final, sources[from_page], targets, final[state.starts])
+        return cls(
+            outcomes,
+            final,
+            sources[from_page],
+            targets,
+            final[state.starts],
+            _broken(state, outcomes, final),
+        )
 
     @property
     def is_page(self) -> NDArray[np.bool_]:
@@ -59,3 +68,17 @@ def _redirect_ends(state: CrawlState) -> Ids:
     for _ in range(len(hops).bit_length()):  # each round doubles the hops followed
         final[hops] = final[final[hops]]
     return final
+
+
+def _broken(state: CrawlState, outcomes: NDArray[np.uint8], ends: Ids) -> NDArray[np.bool_]:
+    """The one definition of broken. A firewall, a rate limit or a limit of ours is no fault."""
+    is_broken = np.isin(outcomes, [Outcome.BROKEN.code, Outcome.SOFT_404.code])
+    for url_id in np.flatnonzero(np.isin(outcomes, [Outcome.FAILED.code, Outcome.REDIRECT.code])):
+        row = state.rows[url_id]
+        assert row
+        if row.redirect:  # a chain ends on a redirect only if it loops or leaves the site
+            loops = url_id in state.redirects and ends[url_id] in state.redirects
+            is_broken[url_id] = loops or row.redirect.target is None
+        else:
+            is_broken[url_id] = not (row.reason or "").startswith(_NO_FAULT_OF_THE_LINK)
+    return is_broken

@@ -1,5 +1,6 @@
 """Opening feeds, also while their crawl runs or after it was killed."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,21 +18,26 @@ from analysis.feed.records import (
     Manifest,
     Outcome,
     Record,
+    UrlRecord,
 )
 from analysis.feed.state import CrawlState
+from analysis.feed.warc import read_page
+
+UNSYNCED_BYTES = 2**23  # a writer has the disk catch up at least this often
+_DOUBTFUL_IF_CLOSED = 2**17  # a closed feed was synced, but a disk may have lied about its end
 
 
 class _Version(msgspec.Struct):
     format_version: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class Feed:
     """One site's crawl, as it stood when it was opened."""
 
     path: Path
     manifest: Manifest
-    log_bytes: int
+    log_bytes: int  # how much of the log counts
 
     @classmethod
     def open(cls, path: Path) -> "Feed":
@@ -41,11 +47,9 @@ class Feed:
         return cls(path, manifest, (path / LOG_NAME).stat().st_size)
 
     @classmethod
-    def of_state(cls, path: Path, manifest: Manifest, state: CrawlState) -> "Feed":
-        """The feed that a crawl has just written, whose state is at hand."""
-        feed = cls(path, manifest, (path / LOG_NAME).stat().st_size)
-        vars(feed)["state"] = state
-        return feed
+    def new(cls, path: Path, manifest: Manifest) -> "Feed":
+        """An empty feed, which a `FeedWriter` will put on disk."""
+        return cls(path, manifest, 0)
 
     @property
     def site(self) -> str:
@@ -57,34 +61,93 @@ class Feed:
 
     @property
     def complete(self) -> bool:
+        """Whether nothing is waiting. `analysis.size.verdict` says if the count is exact."""
         return (
-            self.manifest.ended is Ending.COMPLETE
+            not self.state.count(Outcome.WAITING)
+            and self.manifest.ended is Ending.COMPLETE
             and self.log_bytes >= self.manifest.log_bytes
-            and not self.state.count(Outcome.WAITING)
         )
+
+    @property
+    def dates(self) -> tuple[str, str]:
+        """The days of the first and the last fetch, in UTC."""
+        rows = (self.state.rows[url_id] for url_id in reversed(self.state.order))
+        last = next((row.time for row in rows if row and row.time), None)
+        started = self.manifest.started[:10]
+        return started, _day_of(last) if last else started
+
+    @property
+    def is_from_an_earlier_day(self) -> bool:
+        return "" < min(self.dates) < _day_of(time.time())
 
     @cached_property
     def state(self) -> CrawlState:
-        state = CrawlState(self.manifest.starts)
-        for record in self.records():
-            state.add(record)
+        """The log, folded. It ends where a power cut has damaged the log or the WARC file."""
+        state = self._fold()
+        if (turn := self._first_lost_page(state)) is not None:
+            self.log_bytes = self.offset_of(turn)
+            return self._fold()
         return state
 
     def records(self) -> Iterator[Record]:
         """The log in order. Verdicts are not applied here: `state` has the final outcomes."""
-        decode = msgspec.json.Decoder(Record).decode
-        remaining = self.log_bytes
+        return (record for record, _ in self._records_and_ends())
+
+    def offset_of(self, turn: int) -> int:
+        """Where the line of `state.order[turn]` starts in the log."""
+        start = 0
+        for record, end in self._records_and_ends():
+            turn -= isinstance(record, UrlRecord)
+            if turn < 0:
+                break
+            start = end
+        return start
+
+    def _fold(self) -> CrawlState:
+        state, last_end = CrawlState(self.manifest.starts), 0
+        for record, end in self._records_and_ends():
+            state.add(record)
+            last_end = end
+        self.log_bytes = last_end
+        return state
+
+    def _records_and_ends(self) -> Iterator[tuple[Record, int]]:
+        if not self.log_bytes:
+            return
+        decode, end = msgspec.json.Decoder(Record).decode, 0
         with (self.path / LOG_NAME).open("rb", buffering=2**20) as log:
             for number, line in enumerate(log, start=1):
-                remaining -= len(line)
-                if remaining < 0 or not line.endswith(b"\n"):
-                    return  # a torn tail, or what a running crawl has added since
+                end += len(line)
+                if end > self.log_bytes or not line.endswith(b"\n"):
+                    return  # what a running crawl has added since, or a torn tail
                 try:
-                    yield decode(line)
+                    yield decode(line), end
                 except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                    if b"\0" in line:  # a block that never reached the disk
+                        return
                     raise SitemeasureError(
                         f"{log.name} is damaged at line {number} ({error}). {RECRAWL}"
                     ) from None
+
+    def _first_lost_page(self, state: CrawlState) -> int | None:
+        """The turn of the first of the last pages whose WARC record is not whole."""
+        end = state.warc_bytes
+        if not self.warc_path.is_file() or self.warc_path.stat().st_size < end - UNSYNCED_BYTES:
+            return None  # no power cut did this, and the log alone still gives the size
+        doubtful = _DOUBTFUL_IF_CLOSED if self.manifest.ended else UNSYNCED_BYTES
+        lost = None
+        with self.warc_path.open("rb") as warc:
+            for turn in reversed(range(len(state.order))):
+                row = state.rows[state.order[turn]]
+                if not (row and row.warc_length):
+                    continue
+                try:
+                    read_page(warc, row)
+                except SitemeasureError:
+                    lost, end = turn, row.warc_offset or 0
+                if (row.warc_offset or 0) < end - doubtful:
+                    break
+        return lost
 
 
 def is_feed(path: Path) -> bool:
@@ -103,13 +166,17 @@ def find_feeds(path: Path) -> list[Path]:
     raise SitemeasureError(f"{path} holds no feed. Crawl a site first.")
 
 
+def _day_of(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(seconds))
+
+
 def _read_manifest(path: Path) -> Manifest:
     try:
         content = path.read_bytes()
         version = msgspec.json.decode(content, type=_Version).format_version
-        if version != FORMAT_VERSION:
+        if not 1 <= version <= FORMAT_VERSION:
             raise SitemeasureError(
-                f"{path.parent} has format version {version}, and this release reads version "
+                f"{path.parent} has format version {version}, and this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade sitemeasure."
             )
         return msgspec.json.decode(content, type=Manifest)

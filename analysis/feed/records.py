@@ -6,10 +6,16 @@ from typing import Any, get_args
 
 from msgspec import Struct
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST_NAME = "manifest.json"
 LOG_NAME = "log.jsonl"
 WARC_NAME = "pages.warc.gz"
+
+# Reasons that readers of a feed act on.
+DISALLOWED = "robots.txt"
+DROPPED = "dropped by a middleware or a pipeline"
+NO_SITEMAP = "no sitemap"
+FOREIGN_SITEMAP = "on another host than this private site"
 
 
 class Outcome(StrEnum):
@@ -19,6 +25,11 @@ class Outcome(StrEnum):
     def code(self) -> int:
         """Its number in arrays."""
         return list(Outcome).index(self)
+
+    @property
+    def is_verdict(self) -> bool:
+        """Whether the crawl decided it, rather than the site's answer alone."""
+        return self in {Outcome.SOFT_404, Outcome.TRAP, Outcome.LEFT_OUT}
 
     WAITING = "waiting"
     PAGE = "page"
@@ -38,6 +49,7 @@ class LinkKind(StrEnum):
     EXTERNAL = "external"
     NON_HTTP = "non_http"
     INVALID = "invalid"
+    INERT = "inert"  # inside a template element, where no visitor can follow it
 
 
 class Link(Struct, frozen=True, gc=False):
@@ -69,10 +81,19 @@ class UrlRecord(Struct, tag_field="record", tag="url", omit_defaults=True, gc=Fa
     script_shell: bool = False
     size: int | None = None
     content_hash: str | None = None
+    gist: int | None = None  # a hash of its title and hrefs, less what repeats its URL
+    markup_sketch: bytes = b""
+    text_sketch: bytes = b""
     warc_offset: int | None = None
     warc_length: int | None = None
     links: tuple[Link, ...] = ()
     actions: tuple[str, ...] = ()  # targets that its links present as actions, such as "Delete"
+    references: tuple[str, ...] = ()  # pages that it names, but not by a hyperlink
+
+    @property
+    def is_refusal(self) -> bool:
+        """An error that a ban or an outage gives too, unlike "not found"."""
+        return self.outcome is Outcome.BROKEN and self.status not in {404, 410}
 
     def site_targets(self) -> list[str]:
         """Where its hyperlinks to the site point, in source order and with repeats."""
@@ -88,6 +109,15 @@ class SitemapRecord(Struct, tag_field="record", tag="sitemap", omit_defaults=Tru
     reason: str | None = None
     entries: tuple[str, ...] = ()
     sitemaps: tuple[str, ...] = ()
+
+    @property
+    def may_hide_pages(self) -> bool:
+        """Whether it is unread, although it may exist."""
+        if self.reason in {None, NO_SITEMAP, FOREIGN_SITEMAP, "status 404", "status 410"}:
+            return False
+        # Where we only guessed that there is one, some servers answer 403 for a missing file.
+        is_refused = self.reason in {"status 400", "status 401", "status 403", "status 406"}
+        return not (is_refused and self.url.endswith("/sitemap.xml"))
 
 
 class ProbeRecord(Struct, tag_field="record", tag="probe", omit_defaults=True):
@@ -108,6 +138,7 @@ class VerdictRecord(Struct, tag_field="record", tag="verdict"):
 
 
 Record = UrlRecord | SitemapRecord | ProbeRecord | VerdictRecord
+RECORD_KINDS = {kind.__struct_config__.tag: kind for kind in get_args(Record)}
 RECORD_FIELDS = list(
     dict.fromkeys(
         ["record", *(name for kind in get_args(Record) for name in kind.__struct_fields__)]
@@ -120,6 +151,7 @@ class Ending(StrEnum):
     MAX_PAGES = "max_pages"
     MAX_TIME = "max_time"
     WITHIN = "within"
+    CLOSED = "closed"  # by a Scrapy extension, or by a subclass of the spider
     INTERRUPTED = "interrupted"
     FAILED = "failed"
 
@@ -135,3 +167,8 @@ class Manifest(Struct, kw_only=True):
     ended: Ending | None = None  # None while the crawl runs, and after a kill
     ended_detail: str = ""
     log_bytes: int = 0  # the log's length when the crawl ended
+
+    @property
+    def folder(self) -> str:
+        """The path that limits the site."""
+        return "/" + self.site.partition("/")[2]

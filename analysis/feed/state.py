@@ -39,7 +39,7 @@ class CrawlState:
         self.link_targets = array("i")
 
         self.redirects: dict[int, int] = {}  # those that stay on the site
-        self.sitemaps: list[SitemapRecord] = []  # without their entries
+        self.sitemaps: dict[str, SitemapRecord] = {}  # by URL, without their entries
         self.probes: list[ProbeRecord] = []
         self.verdicts: list[VerdictRecord] = []
         self._settled = [0] * len(Outcome)
@@ -62,6 +62,16 @@ class CrawlState:
         shells = sum(row.script_shell for row in self.rows if row)
         return 2 * shells > self.count(Outcome.PAGE)
 
+    def outcome(self, url_id: int) -> Outcome:
+        row = self.rows[url_id]
+        return row.outcome if row else Outcome.WAITING
+
+    def rows_with(self, *outcomes: Outcome) -> list[UrlRecord]:
+        """The rows of the URLs that now have one of these outcomes, by URL id."""
+        if not any(map(self.count, outcomes)):
+            return []
+        return [row for row in self.rows if row and row.outcome in outcomes]
+
     def add(self, record: Record) -> None:
         """Fold in the log's next record."""
         match record:
@@ -70,7 +80,7 @@ class CrawlState:
             case SitemapRecord():
                 for url in record.entries:
                     self.listed[self._id(url)] = True
-                self.sitemaps.append(replace(record, entries=()))
+                self.sitemaps[record.url] = replace(record, entries=())
             case ProbeRecord():
                 self.probes.append(record)
             case VerdictRecord():
@@ -93,6 +103,8 @@ class CrawlState:
         self.link_targets.fromlist(
             [known(url) or self._id(url, source) for url in page.site_targets()]
         )
+        for url in page.references:
+            self._id(url, source)
 
     def _reclassify(self, url_id: int, verdict: VerdictRecord) -> None:
         row = self.rows[url_id] or UrlRecord(self.urls[url_id], verdict.outcome)

@@ -5,7 +5,7 @@ import hashlib
 import re
 import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Mapping
 from http.client import responses as reason_phrases
 from typing import BinaryIO
 
@@ -15,9 +15,9 @@ from analysis.errors import RECRAWL, SitemeasureError
 from analysis.feed.records import UrlRecord
 
 # The stored body is decoded, so these would no longer describe it.
-_TRANSFER_HEADERS = {b"content-encoding", b"content-length", b"transfer-encoding"}
+_TRANSFER_HEADERS = {"content-encoding", "content-length", "transfer-encoding"}
 # A session's cookie is a credential.
-_PRIVATE_HEADERS = {b"set-cookie", b"set-cookie2", b"authentication-info"}
+_PRIVATE_HEADERS = {"set-cookie", "set-cookie2", "authentication-info"}
 _DROPPED_HEADERS = _TRANSFER_HEADERS | _PRIVATE_HEADERS
 _CONTENT_TYPE = re.compile(rb"\r\ncontent-type: ([^\r]*)", re.IGNORECASE)
 _GZIP = 31
@@ -28,16 +28,20 @@ def payload_digest(body: bytes) -> str:
 
 
 def response_record(
-    url: str, status: int, headers: Iterable[tuple[bytes, bytes]], body: bytes, digest: str
+    url: str, status: int, headers: Mapping[str, list[str]], body: bytes, digest: str
 ) -> bytes:
     """One record as its own gzip member, which is what lets a reader seek to it."""
-    http_head = b"".join(
-        [
-            f"HTTP/1.1 {status} {reason_phrases.get(status, 'OK')}\r\n".encode(),
-            *(b"%b: %b\r\n" % pair for pair in headers if pair[0].lower() not in _DROPPED_HEADERS),
-            b"Content-Length: %d\r\n\r\n" % len(body),
-        ]
-    )
+    lines = [
+        f"HTTP/1.1 {status} {reason_phrases.get(status, 'OK')}",
+        *(
+            f"{name.title()}: {value}"
+            for name, values in headers.items()
+            if name not in _DROPPED_HEADERS
+            for value in values
+        ),
+        f"Content-Length: {len(body)}\r\n\r\n",
+    ]
+    http_head = "\r\n".join(lines).encode("latin-1")
     warc_head = (
         "WARC/1.1\r\n"
         "WARC-Type: response\r\n"

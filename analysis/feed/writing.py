@@ -1,34 +1,34 @@
-"""Appending to a feed so that a kill at any moment leaves it readable."""
+"""Appending to a feed so that a kill or a power cut at any moment leaves it readable."""
 
-import mmap
 import os
+import time
 from io import FileIO
-from pathlib import Path
 
 import msgspec
 
 from analysis.errors import RECRAWL, SitemeasureError
-from analysis.feed.records import LOG_NAME, MANIFEST_NAME, WARC_NAME, Ending, Manifest, Record
+from analysis.feed.reading import UNSYNCED_BYTES, Feed
+from analysis.feed.records import FORMAT_VERSION, LOG_NAME, MANIFEST_NAME, Ending, Record
+
+_SYNC_SECONDS = 5
 
 
 class FeedWriter:
-    """Appends to a new or resumed feed. Nothing is buffered, so a kill loses nothing written."""
+    """Writes a new or resumed feed, and keeps `feed` as a reader would now find it."""
 
-    def __init__(self, path: Path, manifest: Manifest, warc_bytes: int = 0) -> None:
-        """`warc_bytes` is how much of the WARC file the log points to; the rest is cut off."""
-        self.path, self.manifest = path, manifest
+    def __init__(self, feed: Feed) -> None:
+        self.feed = feed
         self._encode_lines = msgspec.json.Encoder().encode_lines
         self._failure: OSError | None = None
-        path.mkdir(parents=True, exist_ok=True)
-        manifest.ended, manifest.ended_detail = None, ""
-        self._write_manifest()
-        self._log = FileIO(path / LOG_NAME, "a+")
-        self._warc = FileIO(path / WARC_NAME, "a")
-        if self._warc.tell() < warc_bytes:
-            raise SitemeasureError(f"{self._warc.name} is shorter than the log says. {RECRAWL}")
-        self._log.truncate(_whole_lines_length(self._log))
-        self._warc.truncate(warc_bytes)
-        self._warc_bytes = warc_bytes
+        feed.path.mkdir(parents=True, exist_ok=True)
+        warc_bytes = feed.state.warc_bytes
+        if warc_bytes and feed.warc_path.stat().st_size < warc_bytes:
+            raise SitemeasureError(f"{feed.warc_path} is shorter than the log says. {RECRAWL}")
+        feed.manifest.format_version = FORMAT_VERSION
+        self._write_manifest(None, "")
+        # Unbuffered, so that a kill loses nothing that the crawl knew.
+        self._log, self._warc = FileIO(feed.path / LOG_NAME, "a"), FileIO(feed.warc_path, "a")
+        self._cut_files()
 
     def add_warc_record(self, record: bytes) -> int:
         """Append one compressed WARC record, and return its offset."""
@@ -37,15 +37,38 @@ class FeedWriter:
         return self._warc_bytes - len(record)
 
     def add(self, record: Record) -> None:
-        self._append(self._log, self._encode_lines([record]))
+        line = self._encode_lines([record])
+        self._append(self._log, line)
+        self.feed.log_bytes += len(line)
+        self.feed.state.add(record)
+        if self._warc_bytes > self._sync_at_bytes or time.monotonic() > self._sync_at_time:
+            self._sync()
+
+    def take_back(self, turn: int) -> None:
+        """Remove the row of `state.order[turn]`, and all that came after it."""
+        self.feed = Feed(self.feed.path, self.feed.manifest, self.feed.offset_of(turn))
+        self._cut_files()
 
     def close(self, ending: Ending, detail: str = "") -> None:
         with self._warc, self._log:
-            os.fsync(self._warc.fileno())
-            os.fsync(self._log.fileno())
-            self.manifest.log_bytes = _whole_lines_length(self._log)
-        self.manifest.ended, self.manifest.ended_detail = ending, detail
-        self._write_manifest()
+            self._sync()
+        self.feed.manifest.log_bytes = self.feed.log_bytes
+        self._write_manifest(ending, detail)
+
+    def _cut_files(self) -> None:
+        self._warc_bytes = self.feed.state.warc_bytes
+        self._log.truncate(self.feed.log_bytes)
+        self._warc.truncate(self._warc_bytes)
+        self._plan_sync()
+
+    def _sync(self) -> None:
+        os.fsync(self._warc.fileno())
+        os.fsync(self._log.fileno())
+        self._plan_sync()
+
+    def _plan_sync(self) -> None:
+        self._sync_at_bytes = self._warc_bytes + UNSYNCED_BYTES
+        self._sync_at_time = time.monotonic() + _SYNC_SECONDS
 
     def _append(self, file: FileIO, data: bytes) -> None:
         if self._failure:  # a record after a torn one would damage the feed
@@ -57,14 +80,12 @@ class FeedWriter:
             error.filename, self._failure = file.name, error
             raise
 
-    def _write_manifest(self) -> None:
-        draft = self.path / f"{MANIFEST_NAME}.new"
-        draft.write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
-        draft.replace(self.path / MANIFEST_NAME)
-
-
-def _whole_lines_length(log: FileIO) -> int:
-    if not os.fstat(log.fileno()).st_size:
-        return 0
-    with mmap.mmap(log.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return content.rfind(b"\n") + 1
+    def _write_manifest(self, ending: Ending | None, detail: str) -> None:
+        manifest, path = self.feed.manifest, self.feed.path / MANIFEST_NAME
+        manifest.ended, manifest.ended_detail = ending, detail
+        draft = path.with_suffix(".new")
+        with draft.open("wb") as file:
+            file.write(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)

@@ -113,10 +113,10 @@ def feed_source(feed: Feed) -> Source:
 
 
 def _unfinished(feed: Feed) -> Unfinished:
-    from analysis.size.estimator import estimate_size  # which a finished crawl has no use for
+    from analysis.size.verdict import feed_size  # which a finished crawl has no use for
 
     state = feed.state
-    waiting, pages = state.count(Outcome.WAITING), estimate_size(state).pages
+    waiting, pages = state.count(Outcome.WAITING), feed_size(feed).pages
     estimate = pages.estimate if waiting and pages.high is not None else None
     return Unfinished(state.count(Outcome.PAGE), waiting, estimate)
 

@@ -9,7 +9,7 @@ import numpy as np
 from analysis.feed.records import Outcome, UrlRecord
 from analysis.feed.state import NO_URL, CrawlState
 from analysis.feed.traits import Traits
-from analysis.size.contents import UNCOUNTED
+from analysis.size.verdict import UNCOUNTED
 
 MOST_ROWS = 100
 MOST_EXAMPLES = 5
@@ -54,13 +54,7 @@ class LeftOut:
 
 def broken_targets(state: CrawlState, traits: Traits) -> Some[BrokenTarget]:
     graph = traits.graph
-    is_dead = np.isin(
-        graph.outcomes, [Outcome.BROKEN.code, Outcome.SOFT_404.code, Outcome.REDIRECT.code]
-    )
-    is_dead &= traits.links_in > 0
-    # Redirects are followed, so a link ends on one only if it loops or leaves the site.
-    for url_id in np.flatnonzero(is_dead & (graph.outcomes == Outcome.REDIRECT.code)).tolist():
-        is_dead[url_id] = url_id in state.redirects
+    is_dead = graph.is_broken & (traits.links_in > 0)
     (dead,) = is_dead.nonzero()
     leads_nowhere = is_dead[graph.targets]
     sources, targets = graph.sources[leads_nowhere], graph.targets[leads_nowhere]

@@ -2,22 +2,10 @@
 
 import mimetypes
 from collections import Counter
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from analysis.feed.records import Outcome, UrlRecord
 from analysis.feed.state import CrawlState
-
-UNCOUNTED = (Outcome.TRAP, Outcome.SOFT_404, Outcome.LEFT_OUT, Outcome.FAILED)
-
-
-@dataclass(frozen=True)
-class Uncounted:
-    """URLs that might have passed for pages, and why they are in no total."""
-
-    outcome: Outcome
-    reason: str
-    urls: int
 
 
 def count_indexable(state: CrawlState) -> int:
@@ -29,12 +17,6 @@ def count_documents(state: CrawlState) -> dict[str, int]:
     """The files fetched so far by media type, the most common first."""
     files = (row for row in _rows(state) if row.outcome is Outcome.FILE)
     return dict(Counter(map(_media_type, files)).most_common())
-
-
-def list_uncounted(state: CrawlState) -> tuple[Uncounted, ...]:
-    rows = (row for row in _rows(state) if row.outcome in UNCOUNTED)
-    causes = Counter((row.outcome, row.reason or "") for row in rows)
-    return tuple(Uncounted(*cause, urls) for cause, urls in causes.most_common())
 
 
 def _rows(state: CrawlState) -> "filter[UrlRecord]":

@@ -9,10 +9,10 @@ import numpy as np
 
 from analysis.feed.graph import Ids, LinkGraph
 from analysis.feed.reading import Feed
-from analysis.feed.records import Outcome
+from analysis.feed.records import Ending, Outcome
 from analysis.output import counted, format_table, printable
-from analysis.size.contents import Uncounted, count_documents, count_indexable, list_uncounted
-from analysis.size.estimator import Interval, SizeEstimate, estimate_size
+from analysis.size.contents import count_documents, count_indexable
+from analysis.size.estimator import Interval
 from analysis.size.paper import (
     NoEstimate,
     PaperEstimate,
@@ -23,19 +23,25 @@ from analysis.size.paper import (
     run_protocol,
 )
 from analysis.size.sections import Section
-
-_UNCOUNTED_AS = {
-    "trap": "cut as traps",
-    "soft_404": "taken for soft 404s",
-    "left_out": "left out",
-    "failed": "without an answer",
-}
+from analysis.size.verdict import (
+    AT_LEAST,
+    EXACT,
+    Uncounted,
+    advice_on,
+    feed_size,
+    list_uncounted,
+    verdict_on,
+)
 
 
 @dataclass(frozen=True)
 class SiteSize:
     site: str
     complete: bool
+    verdict: str  # exact, estimate or at least
+    started: str  # the day of the first fetch
+    measured: str  # the day of the last
+    failure: str | None  # what ended the last run, if it failed
     pages_fetched: int
     pages: Interval
     links: Interval
@@ -44,6 +50,7 @@ class SiteSize:
     indexable_pages: int  # among the pages fetched
     documents: dict[str, int]  # the files fetched, by media type
     uncounted: tuple[Uncounted, ...]
+    advice: tuple[str, ...]  # how to get a better answer
     paper: PaperEstimate | None
     paper_reason: str | None  # why the paper's method gives no estimate
     paper_spread: Spread | None
@@ -55,43 +62,60 @@ class SiteSize:
     def sentence(self) -> str:
         """The answer in one sentence, with what the count leaves out."""
         pages, links = self.pages, self.links
-        fetched = f"from {counted(self.pages_fetched, 'page')} fetched"
-        if self.complete:
+        fetched = "" if self.complete else f", from {counted(self.pages_fetched, 'page')} fetched"
+        if self.verdict == EXACT:
             answer = (
                 f"exactly {counted(pages.estimate, 'page')} and "
                 f"{counted(links.estimate, 'internal link')}"
             )
-        elif pages.high is None:
+        elif self.verdict == AT_LEAST:
             answer = (
-                f"at least {counted(pages.low, 'page')} and {counted(links.low, 'internal link')}, "
+                f"at least {counted(pages.low, 'page')} and {counted(links.low, 'internal link')}"
                 f"{fetched}; there is no upper end, as {self.reason}"
             )
         else:
             answer = (
                 f"about {counted(pages.estimate, 'page')} (90% interval {_range(pages)}) and "
-                f"{counted(links.estimate, 'internal link')} ({_range(links)}), {fetched}"
+                f"{counted(links.estimate, 'internal link')} ({_range(links)}){fetched}"
             )
-        return printable(f"{self.site} has {answer}{self._not_counting()}.")
+        return printable(" ".join([f"{self.site} has {answer}.", *self.notes()]))
 
-    def _not_counting(self) -> str:
+    def notes(self) -> list[str]:
+        """What goes with the numbers wherever they are shown."""
+        return [
+            *([f"Not counted: {self.not_counted()}."] if self.uncounted else []),
+            *([f"Measured {self.period()}."] if self.measured else []),
+            *([f"The crawl failed: {self.failure}"] if self.failure else []),
+            *self.advice,
+        ]
+
+    def period(self) -> str:
+        return " to ".join(sorted({self.started or self.measured, self.measured}))
+
+    def not_counted(self) -> str:
         totals: Counter[str] = Counter()
         for each in self.uncounted:
-            totals[_UNCOUNTED_AS[each.outcome]] += each.urls
-        parts = [f"{counted(urls, 'URL')} {fate}" for fate, urls in totals.items()]
-        return f"; not counted: {', '.join(parts)}" if parts else ""
+            totals[each.outcome] += each.urls
+        return ", ".join(
+            Uncounted(outcome, "", urls).in_short() for outcome, urls in totals.items()
+        )
 
 
 def summarize(feed: Feed, *, seed: int = 0, shuffles: int = 1) -> SiteSize:
     """`seed` and `shuffles` concern the paper's method alone: our estimate draws nothing."""
     state, rng = feed.state, np.random.default_rng(seed)
-    size = _estimate_feed(feed)
+    size, manifest = feed_size(feed), feed.manifest
     targets = sampled_links(LinkGraph.of(state))
     v_total = state.count(Outcome.PAGE) if feed.complete else None
     runs = [_run_paper(targets, v_total, rng) for _ in range(shuffles)]
-    paper, table2 = runs[0]
+    paper, table2 = runs[0] if runs else (None, None)
     return SiteSize(
         site=feed.site,
         complete=feed.complete,
+        verdict=verdict_on(feed, size),
+        started=feed.dates[0],
+        measured=feed.dates[1],
+        failure=manifest.ended_detail if manifest.ended is Ending.FAILED else None,
         pages_fetched=state.count(Outcome.PAGE),
         pages=size.pages,
         links=size.links,
@@ -100,6 +124,7 @@ def summarize(feed: Feed, *, seed: int = 0, shuffles: int = 1) -> SiteSize:
         indexable_pages=count_indexable(state),
         documents=count_documents(state),
         uncounted=list_uncounted(state),
+        advice=advice_on(feed),
         paper=paper if isinstance(paper, PaperEstimate) else None,
         paper_reason=paper.reason if isinstance(paper, NoEstimate) else None,
         paper_spread=Spread.of([result for result, _ in runs]) if shuffles > 1 else None,
@@ -111,20 +136,6 @@ def sampled_links(graph: LinkGraph) -> Ids:
     """The targets that the paper's method draws from: all but those known to be no page."""
     may_be_page = graph.is_page | np.equal(graph.outcomes, Outcome.WAITING.code)
     return graph.targets[may_be_page[graph.targets]]
-
-
-def _estimate_feed(feed: Feed) -> SizeEstimate:
-    if feed.complete:
-        return estimate_size(feed.state)
-    if not feed.state.count(Outcome.WAITING):
-        reason = "the crawl did not end in order"
-    elif feed.manifest.scope.get("depth") is not None:
-        reason = "the estimate cannot allow for a depth limit"
-    else:
-        return estimate_size(feed.state)
-    seen = feed.state.count(Outcome.PAGE), int(LinkGraph.of(feed.state).is_internal.sum())
-    pages, links = (Interval(count, count, None) for count in seen)
-    return SizeEstimate(pages, links, reason, ())
 
 
 def _run_paper(
@@ -147,15 +158,16 @@ def format_sizes(sizes: Sequence[SiteSize]) -> str:
             "complete" if size.complete else "unfinished",
             size.pages_fetched,
             size.pages.estimate,
-            "exact" if size.complete else _range(size.pages),
+            "exact" if size.verdict == EXACT else _range(size.pages),
             size.links.estimate,
-            "exact" if size.complete else _range(size.links),
+            "exact" if size.verdict == EXACT else _range(size.links),
             round(size.paper.pages) if size.paper else None,
             round(size.paper.links) if size.paper else None,
+            size.period(),
         ]
         for size in sizes
     ]
-    return format_table([*header, "paper's pages", "paper's links"], rows)
+    return format_table([*header, "paper's pages", "paper's links", "measured"], rows)
 
 
 def _range(interval: Interval) -> str:

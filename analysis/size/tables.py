@@ -1,10 +1,10 @@
 """The longer views of a site's size: its details, the paper's Table 2, and CSV."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields
 from typing import TextIO
 
-from analysis.output import counted, format_table, printable, write_csv, write_json
+from analysis.output import format_table, printable, write_csv, write_json
 from analysis.size.paper import QUOTED_ROWS, Spread, Table2Row
 from analysis.size.summary import SiteSize, format_sizes
 
@@ -12,18 +12,34 @@ LINES_SHOWN = 10  # of sections and of causes; --json has them all
 _TABLE2_COLUMNS = [field.name for field in fields(Table2Row)]
 
 
-def write_sizes(stream: TextIO, sizes: Sequence[SiteSize], view: str) -> None:
-    """`view` is json, csv, table2, quoted (Table 2 with the paper's rows), brief or full."""
+def write_sizes(
+    stream: TextIO, sizes: Sequence[SiteSize], view: str, unmeasured: Mapping[str, str] = {}
+) -> None:
+    """`view` is json, csv, table2, quoted (Table 2 with the paper's rows), answer, brief or full.
+
+    `unmeasured` has the error of each site that gave no size.
+    """
     if view == "json":
         write_json(stream, [size.to_json() for size in sizes])
     elif view == "csv":
-        write_sizes_csv(stream, sizes)
+        write_sizes_csv(stream, sizes, unmeasured)
+    elif view == "answer":
+        print(*(size.sentence() for size in sizes), sep="\n", file=stream)
     elif view in {"table2", "quoted"}:
-        rows = {size.site: size.table2 for size in sizes}
-        print(format_table2(rows, quoted=view == "quoted"), file=stream)
+        rows = {size.site: size.table2 for size in sizes} | dict.fromkeys(unmeasured)
+        table = format_table2(rows, quoted=view == "quoted")
+        print(table, *_footnotes(sizes, unmeasured), sep="\n", file=stream)
+    elif view == "full":
+        print(format_sizes(sizes), *map(format_details, sizes), sep="\n\n", file=stream)
     elif sizes:
-        details = map(format_details, sizes if view == "full" else [])
-        print(format_sizes(sizes), *details, sep="\n\n", file=stream)
+        print(format_sizes(sizes), *_footnotes(sizes, unmeasured), sep="\n", file=stream)
+
+
+def _footnotes(sizes: Sequence[SiteSize], unmeasured: Mapping[str, str]) -> list[str]:
+    """Under a table: the sites whose numbers need a word."""
+    lines = [size.sentence() for size in sizes if size.reason or len(size.notes()) > 1]
+    lines += [printable(f"{site} was not measured: {error}") for site, error in unmeasured.items()]
+    return ["", *lines] if lines else []
 
 
 def format_details(size: SiteSize) -> str:
@@ -34,10 +50,7 @@ def format_details(size: SiteSize) -> str:
         size.sentence(),
         f"Distinct indexable pages: {size.indexable_pages:,} of {size.pages_fetched:,}{so_far}.",
         f"Documents{so_far}: {documents or 'none'}.",
-        *(
-            f"Not counted: {counted(each.urls, 'URL')}, {each.outcome} ({each.reason})."
-            for each in size.uncounted[:LINES_SHOWN]
-        ),
+        *(f"Not counted: {each}." for each in size.uncounted[:LINES_SHOWN]),
     ]
     if size.paper_reason:
         lines.append(f"The paper's method gives no estimate: {size.paper_reason}.")
@@ -55,20 +68,29 @@ def format_table2(rows: dict[str, Table2Row | None], *, quoted: bool = False) ->
     return format_table(header, [[site, *_table2_cells(row)] for site, row in rows.items()])
 
 
-def write_sizes_csv(stream: TextIO, sizes: Sequence[SiteSize]) -> None:
+def write_sizes_csv(
+    stream: TextIO, sizes: Sequence[SiteSize], unmeasured: Mapping[str, str] = {}
+) -> None:
     header = ["site", "complete", "pages_fetched", "indexable_pages"]
     header += ["pages", "pages_low", "pages_high", "links", "links_low", "links_high"]
     header += ["paper_pages", "paper_links", *_TABLE2_COLUMNS]
-    rows = (
+    header += ["verdict", "reason", "measured", "not_counted", "advice"]
+    rows: list[list[object]] = [
         [
             *(size.site, size.complete, size.pages_fetched, size.indexable_pages),
             *astuple(size.pages),
             *astuple(size.links),
             *(astuple(size.paper) if size.paper else [None] * 2),
             *(astuple(size.table2) if size.table2 else [None] * len(_TABLE2_COLUMNS)),
+            *(size.verdict, size.failure or size.reason, size.period()),
+            "; ".join(map(str, size.uncounted)),
+            " ".join(size.advice),
         ]
         for size in sizes
-    )
+    ]
+    for site, error in unmeasured.items():
+        cells = {"site": site, "verdict": "not measured", "reason": error}
+        rows.append([cells.get(column) for column in header])
     write_csv(stream, header, rows)
 
 

@@ -17,6 +17,7 @@ CARRIES_A_TOKEN = "carries a forgery token"
 NAMES_AN_ACTION = "names an action"
 LABELLED_AS_AN_ACTION = "its link names an action"
 BACK_OFFICE = "back office"
+ACTION_REASONS = {CARRIES_A_TOKEN, NAMES_AN_ACTION, LABELLED_AS_AN_ACTION, BACK_OFFICE}
 
 _LOG_OUT = """
     logout logoff signout signoff userlogout dologout endsession abmelden ausloggen abmeldung

@@ -1,64 +1,98 @@
-"""Reading a page: its hyperlinks, and what it says about itself."""
+"""Reading a page's markup: its hyperlinks, and what it says about itself."""
 
 import re
+from urllib.parse import unquote
+from zlib import crc32
 
 import turbohtml
 from turbohtml import Document, Element
+from w3lib.encoding import resolve_encoding
 
 from analysis.feed.records import Link, LinkKind, UrlRecord
 from analysis.web import urls
 from analysis.web.actions import acting_targets
-from analysis.web.responses import decode_html
-from analysis.web.site import Site
+from analysis.web.responses import XHTML, Answer, decode_html, media_type
+from analysis.web.site import Resolver, Site
 
 MAX_TEXT = 300
+# Every relative link repeats the base, so a huge one would make a huge log of a small page.
+LONGEST_BASE = 1000
 _SHELL_TEXT = 300
 
 _LINKING = "a[href], area[href], x-frame[src], iframe[src], meta[http-equiv=refresh i]"
-_ABOUT = "base[href], meta[name=robots i], link[rel~=canonical i][href]"
+_ABOUT = (
+    "base[href], meta[name=robots i], link[href]:is([rel~=canonical i], [rel~=next i],"
+    "[rel~=prev i], [rel~=alternate i][hreflang])"
+)
 _EMBEDDING = "img, video, audio, source, embed, object, iframe, [style*='url(']"
 _MEDIA_NAMES = ("src", "data-src", "srcset", "data", "style")
 # A parser drops frames outside a frameset, and all else inside one. Renamed, each is kept.
 _FRAME_TAG = re.compile(r"<(/?)(?=frame(?:set)?[\s/>])", re.IGNORECASE)
 _MAY_HAVE_FRAMES = re.compile(r"<[fF][rR]")
+# In XHTML these are closed, where HTML would read the rest of the page as their text.
+_EMPTY_ELEMENT = re.compile(r"<((?!br\b)[a-z][\w:-]*)((?:\s[^<>]*)?)/>")
+_CDATA = re.compile(r"<!\[CDATA\[(?:.*?\]\]>|.*)", re.DOTALL)
 # HTML Standard, "shared declarative refresh steps".
 _REFRESH = re.compile(
     r"""\s*[\d.]+(?:(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(?:"([^"]*).*|'([^']*).*|(.*)))?""",
     re.IGNORECASE | re.DOTALL,
 )
+_LINK_HEADER = re.compile(r"""<([^<>]*)>[^<]*?(?:rel="?(?:next|prev)\b|hreflang=)""", re.IGNORECASE)
+_WORD = re.compile(r"\w+")
 _SPACE = "".join(map(chr, range(ord(" ") + 1)))
 
 
 def parse(body: bytes, content_type: str | None) -> tuple[Document, str]:
-    """The page's tree, and its encoding."""
+    """The page's tree, and Python's name for its encoding."""
     encoding, html = decode_html(body, content_type)
+    if media_type(content_type or "") == XHTML:
+        html = _CDATA.sub(lambda text: turbohtml.escape(text[0][9:-3]), html)
+        html = _EMPTY_ELEMENT.sub(r"<\1\2></\1>", html)
     if _MAY_HAVE_FRAMES.search(html):
         html = _FRAME_TAG.sub(r"<\1x-", html)
-    return turbohtml.parse(html, allow_declarative_shadow_roots=False), encoding
+    document = turbohtml.parse(html, allow_declarative_shadow_roots=False)
+    return document, resolve_encoding(encoding) or "utf-8"
 
 
-def describe(page: UrlRecord, document: Document, encoding: str, site: Site, url: str) -> None:
-    """Fill in the row of a page that was served at `url`."""
+def describe(
+    page: UrlRecord, answer: Answer, document: Document, encoding: str, site: Site
+) -> None:
+    """Fill in the row of a page."""
     about: dict[str, list[Element]] = {"base": [], "meta": [], "link": []}
     for element in document.select(_ABOUT):
         about[element.tag].append(element)
-    base = _base_url(url, about["base"], encoding)
-    anchors = _hyperlinks(document, page.url, site, base, encoding)
+    target_of = _resolver(answer.url, about["base"], encoding, site)
+    anchors = _hyperlinks(document, page.url, target_of)
     page.links = tuple([link for _, link in anchors])
     page.actions = acting_targets(document, anchors)
+
     if title := document.select_one("title:not(svg title)"):
         page.title = _one_line(title.text)
     if root := document.select_one("html"):
         page.language = _one_line(root.attr("lang") or root.attr("xml:lang") or "") or None
-    if about["link"]:
-        page.canonical = site.resolver(base, encoding)(about["link"][0].attr("href") or "")[0]
-    page.noindex |= any(forbids_indexing(meta.attr("content") or "") for meta in about["meta"])
+    directives = [meta.attr("content") or "" for meta in about["meta"]]
+    page.noindex = any(map(_forbids_indexing, [*directives, answer.header("x-robots-tag")]))
+
+    references = []
+    for element in about["link"]:
+        target = target_of(element.attr("href") or "")
+        if "canonical" not in (element.attr("rel") or "").lower():
+            references.append(target)
+        elif not page.canonical:
+            page.canonical = target[0]
+    in_headers = [*_LINK_HEADER.findall(answer.header("link")), refresh(answer.header("refresh"))]
+    references += map(site.resolver(answer.url), filter(None, in_headers))
+    page.references = tuple({url: 0 for url, kind in references if url and kind is LinkKind.SITE})
+
+    page.gist = _gist(page, document)
     if not any(link.kind is LinkKind.SITE for link in page.links):
         page.script_shell = _is_script_shell(document)
 
 
-def forbids_indexing(directives: str) -> bool:
-    return any(part.strip() in {"noindex", "none"} for part in directives.lower().split(","))
+def refresh(content: str) -> str | None:
+    """The href in a Refresh header or a meta refresh, or None if that is malformed."""
+    found = _REFRESH.fullmatch(content)
+    return (found[1] or found[2] or found[3] or "") if found else None
 
 
 def visible_text(document: Document) -> list[str]:
@@ -72,15 +106,20 @@ def media_addresses(document: Document) -> set[str]:
     return {value for each in embedding for name in _MEDIA_NAMES if (value := each.attr(name))}
 
 
-def _base_url(url: str, bases: list[Element], encoding: str) -> str:
+def _forbids_indexing(directives: str) -> bool:
+    return any(part.strip() in {"noindex", "none"} for part in directives.lower().split(","))
+
+
+def _resolver(url: str, bases: list[Element], encoding: str, site: Site) -> Resolver:
     base = urls.resolve(url, bases[0].attr("href") or "", encoding) if bases else None
-    return base if base and urls.split(base) else url
+    if not (base and urls.split(base)):
+        return site.resolver(url, encoding)
+    return site.resolver(base, encoding, only_absolute=len(base) > max(LONGEST_BASE, len(url)))
 
 
-def _hyperlinks(
-    document: Document, url: str, site: Site, base: str, encoding: str
-) -> list[tuple[Element, Link]]:
-    target_of = site.resolver(base, encoding)
+def _hyperlinks(document: Document, url: str, target_of: Resolver) -> list[tuple[Element, Link]]:
+    templates = document.select("template:not([shadowrootmode])")
+    inert = {element.position for template in templates for element in template.select(_LINKING)}
     # A parser copies a misnested anchor. Its copies share one place in the source.
     by_place: dict[tuple[int, int], tuple[Element, Link]] = {}
     for element in document.select(_LINKING):
@@ -95,19 +134,21 @@ def _hyperlinks(
         if place in by_place:
             text = f"{by_place[place][1].text} {text}"
         text = _one_line(text) or _image_text(element)
-        if href.lstrip(_SPACE)[:1] in "#":
+        target: str | None
+        if place in inert:
+            target, kind = None, LinkKind.INERT
+        elif href.lstrip(_SPACE)[:1] in "#":
             target, kind = url, LinkKind.SELF
         else:
-            target, kind = target_of(href)  # type: ignore[assignment]
+            target, kind = target_of(href)
         by_place[place] = element, Link(href, target, kind, tag, element.attr("rel") or "", text)
     return [by_place[place] for place in sorted(by_place)]
 
 
 def _other_href(element: Element) -> str | None:
-    if element.tag != "meta":
-        return element.attr("href" if element.tag == "area" else "src") or ""
-    refresh = _REFRESH.fullmatch(element.attr("content") or "")
-    return (refresh[1] or refresh[2] or refresh[3] or "") if refresh else None
+    if element.tag == "meta":
+        return refresh(element.attr("content") or "")
+    return element.attr("href" if element.tag == "area" else "src") or ""
 
 
 def _one_line(text: str) -> str:
@@ -117,6 +158,16 @@ def _one_line(text: str) -> str:
 def _image_text(element: Element) -> str:
     image = element if element.tag == "area" else element.select_one("img[alt]")
     return _one_line(image.attr("alt") or "") if image else ""
+
+
+def _gist(page: UrlRecord, document: Document) -> int:
+    """A hash that a log-in form or an error page keeps, whatever URL and ids it repeats."""
+    own_path = urls.path_of(page.url)
+    paths = [link.href.partition("?")[0] for link in page.links if own_path != link.href]
+    heading = page.title or " ".join(body.text[:2000] for body in document.select("body"))
+    echo = _WORD.findall(unquote(page.url))
+    words = [word for word in _WORD.findall(heading) if word.isalpha() and word not in echo]
+    return crc32(" ".join([*words, *paths]).encode(errors="replace"))
 
 
 def _is_script_shell(document: Document) -> bool:

@@ -6,15 +6,15 @@ from functools import lru_cache
 
 from analysis.feed.records import Link, LinkKind
 from analysis.web import urls
+from analysis.web.urls import without_www
 
 Target = tuple[str | None, LinkKind]
+Resolver = Callable[[str], Target]  # from the hrefs of one page to their targets
 
 _CACHED_HREFS = 2**16
+_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*://|/")
-
-
-def without_www(host: str) -> str:
-    return host.removeprefix("www.")
+_HIDDEN_MAILTO = "/cdn-cgi/l/email-protection"  # Cloudflare's script turns it into a mailto link
 
 
 class Site:
@@ -30,6 +30,11 @@ class Site:
         # Most hrefs repeat from page to page, so each is resolved once.
         self._target = lru_cache(_CACHED_HREFS)(self._resolve)
 
+    @property
+    def name(self) -> str:
+        """The host as asked for, with the folder if there is one."""
+        return urls.host_of(self.asked) + (self.folder if self.folder != "/" else "")
+
     def locate(self, url: str) -> Target:
         """The one spelling of a resolved URL, and whether it is the site's."""
         parts = urls.split(url)
@@ -39,6 +44,8 @@ class Site:
         origin = self._origin_for(scheme, without_www(host), host)
         if origin is None:
             return f"{scheme}://{host}{rest}", LinkKind.EXTERNAL
+        if rest.startswith(_HIDDEN_MAILTO):
+            return origin + rest, LinkKind.NON_HTTP
         rest = urls.clean(rest)
         inside = rest.startswith(self.folder) or rest == self.folder[:-1]
         return origin + rest, LinkKind.SITE if inside else LinkKind.EXTERNAL
@@ -48,8 +55,9 @@ class Site:
         scheme, host, _ = urls.split(url) or ("", "", "")
         return self._origin_for(scheme, without_www(host), host) is not None
 
-    def resolver(self, base: str, encoding: str = "utf-8") -> Callable[[str], Target]:
-        """A function from the hrefs of one page to their targets."""
+    def resolver(
+        self, base: str, encoding: str = "utf-8", *, only_absolute: bool = False
+    ) -> Resolver:
         target, is_absolute = self._target, _ABSOLUTE.match
         # The less of the base that an href depends on, the more pages share its result.
         directory, root = urls.directory_of(base), urls.origin_of(base)
@@ -58,6 +66,8 @@ class Site:
             href = href.partition("#")[0]
             if is_absolute(href):
                 return target(root, href, encoding)
+            if only_absolute and not _SCHEME.match(href):
+                return None, LinkKind.INVALID
             depends_on_name = href < "!" or href[0] == "?" or ":" in href
             return target(base if depends_on_name else directory, href, encoding)
 

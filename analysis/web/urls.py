@@ -5,13 +5,16 @@ from urllib.parse import quote
 
 from ada_url import join_url
 
+REDACTED = "REDACTED"  # stands for a secret that a server has echoed
+
 _WEB_URL = re.compile(r"(https?)://(?:[^/@]*@)?([^/]*)(.*)", re.DOTALL)
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
 _VISITOR_PARAMETER = re.compile(
     r"(?:utm_\w+|gclid|fbclid|msclkid|mc_[ce]id|_ga|_gl"
     r"|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)(?:=.*)?"
     # These also name real things, such as a conference's session 12.
-    r"|(?:sid|sessid|session_?id)=[0-9a-z]{20,}",
+    r"|(?:sid|sessid|session_?id)=[0-9a-z]{20,}"
+    rf"|[^=]*=(?-i:{REDACTED})",
     re.IGNORECASE,
 )
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
@@ -37,6 +40,10 @@ def split(url: str) -> tuple[str, str, str] | None:
     """The scheme, the host with its port, and the rest of a resolved http(s) URL."""
     match = _WEB_URL.fullmatch(url)
     return (match[1], match[2], match[3]) if match else None
+
+
+def without_www(host: str) -> str:
+    return host.removeprefix("www.")
 
 
 def origin_of(url: str) -> str:
@@ -72,15 +79,18 @@ def clean(path_and_query: str) -> str:
     path, mark, query = path_and_query.partition("?")
     if ";" in path:
         path = _PATH_SESSION.sub("", path)
-    if "%" in path:
-        path = _ESCAPE.sub(_plain_escape, path)
+    path = plain_escapes(path)
     if query:
         kept = [part for part in query.split("&") if not _VISITOR_PARAMETER.fullmatch(part)]
         mark, query = "?" * bool(kept), "&".join(kept)
     return path + mark + query
 
 
-def _plain_escape(escape: re.Match[str]) -> str:
+def plain_escapes(text: str) -> str:
     """RFC 3986, 6.2.2: %7e, %7E and ~ are the same."""
+    return _ESCAPE.sub(_plain_escape, text) if "%" in text else text
+
+
+def _plain_escape(escape: re.Match[str]) -> str:
     character = chr(int(escape[0][1:], 16))
     return character if _UNRESERVED.match(character) else escape[0].upper()

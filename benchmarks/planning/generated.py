@@ -47,7 +47,7 @@ def generated_page(rng: random.Random) -> str:
 
 def write_site(path: Path, pages: int) -> None:
     rng = random.Random(0)
-    headers = [(b"Content-Type", b"text/html")]
+    headers = {"content-type": ["text/html"]}
     with path.open("wb") as archive:
         for number in range(pages):
             url, body = f"http://site.test/{number % 50}/{number}", generated_page(rng).encode()

@@ -21,7 +21,7 @@ from analysis.feed.writing import FeedWriter
 from analysis.order.replay import replay
 from analysis.output import format_table
 from analysis.size.summary import summarize
-from sitemeasure.crawling.live_size import LiveSize
+from analysis.size.verdict import LiveSize
 
 _IN_FLIGHT = 32
 _LARGEST_FEED = 100_000
@@ -47,8 +47,8 @@ def crawl_cost(pages: int) -> float:
     """Seconds in the frontier and the live estimate, beyond those of a breadth-first crawl."""
 
     def ours() -> None:
-        state = CrawlState([address(0)])
-        size = LiveSize(state)
+        feed = Feed.new(Path(), Manifest(site="site.test", starts=[address(0)]))
+        state, size = feed.state, LiveSize(feed)
         for _ in replay(state, partial(fetch, pages), in_flight=_IN_FLIGHT):
             size.latest()
 
@@ -59,7 +59,7 @@ def feed_costs(pages: int) -> tuple[float, float]:
     """Seconds to parse the JSON of an unfinished feed of so many pages, and to estimate from it."""
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch)
-        writer = FeedWriter(path, Manifest(site="site.test", starts=[address(0)]))
+        writer = FeedWriter(Feed.new(path, Manifest(site="site.test", starts=[address(0)])))
         for record in islice(_breadth_first(2 * pages), pages):
             writer.add(record)
         writer.close(Ending.MAX_PAGES)

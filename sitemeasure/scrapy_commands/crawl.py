@@ -1,30 +1,33 @@
-"""`scrapy crawl site`, with a summary, one-line errors and true exit codes."""
+"""`scrapy crawl`, which for our spider has a summary, one-line errors and true exit codes."""
 
 import argparse
 import sys
 
 from scrapy.commands import crawl
-from scrapy.utils.log import configure_logging
+from scrapy.spiderloader import get_spider_loader
 
 from analysis.command import exit_code
 from analysis.errors import UsageError
 
 
 class Command(crawl.Command):
-    requires_crawler_process = False
-
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         self.exitcode = exit_code(lambda: self._crawl(args, opts))
 
     def _crawl(self, args: list[str], opts: argparse.Namespace) -> int:
-        # Scrapy imports this module for each of its commands.
-        from sitemeasure.commands import console
+        # Imported here, since Scrapy imports this module for each of its commands.
+        from sitemeasure.cli import console
+        from sitemeasure.spider import SiteSpider
 
-        if args != ["site"]:
-            raise UsageError("Name the spider, as in: scrapy crawl site -a domain=example.org")
         assert self.settings
-        configure_logging(self.settings)
-        result = console.crawl_with_progress(opts.spargs, self.settings)
+        spiders = get_spider_loader(self.settings)
+        if len(args) != 1 or args[0] not in spiders.list():
+            raise UsageError("Name the spider, as in: scrapy crawl site -a domain=example.org")
+        spider = spiders.load(args[0])
+        if not issubclass(spider, SiteSpider) or self.settings.getbool("TWISTED_REACTOR_ENABLED"):
+            super().run(args, opts)
+            return self.exitcode
+        result = console.crawl_with_progress(opts.spargs, self.settings, spider)
         stream = sys.stderr if "stdout:" in self.settings.getdict("FEEDS") else sys.stdout
         console.print_summary(result, _spell, "python -m analysis.estimate", stream)
         return console.exit_code_of(result)

@@ -1,5 +1,4 @@
 import ssl
-import threading
 
 import pytest
 import trustme
@@ -8,7 +7,8 @@ from analysis.feed.graph import LinkGraph
 from analysis.feed.reading import Feed
 from analysis.feed.records import Outcome, UrlRecord
 from analysis.web import urls
-from sitemeasure.runner import project_settings, run_crawl
+from sitemeasure.runner import Stop, project_settings, run_crawl
+from sitemeasure.spider import SiteSpider
 
 
 class Crawled:
@@ -45,14 +45,14 @@ class Crawled:
 def crawl(tmp_path):
     """Crawl a server or an address. Arguments in capitals are Scrapy settings."""
 
-    def run(start, path="/", **arguments):
+    def run(start, path="/", spider=SiteSpider, **arguments):
         settings = project_settings()
         settings.set("RETRY_WAIT", 0.01)
         for name in [name for name in arguments if name.isupper()]:
             settings.set(name, arguments.pop(name), "cmdline")
         domain = start if isinstance(start, str) else start.origin + path
         arguments = {"domain": domain, "feeds": tmp_path / "feeds", "rate": 0, **arguments}
-        return Crawled(run_crawl(arguments, settings=settings, stop=threading.Event()))
+        return Crawled(run_crawl(arguments, Stop(), settings, spider))
 
     return run
 

@@ -5,12 +5,12 @@ import gzip
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.feed.records import LinkKind, Outcome, UrlRecord
+from analysis.feed.records import LinkKind
+from analysis.web.reading import Job
+from analysis.web.responses import XHTML, Answer, BadResponse
 from analysis.web.site import Site
-from sitemeasure.crawling.reading.worker import Job
-from sitemeasure.crawling.sitemaps import parse_sitemap
-from sitemeasure.crawling.traps.families import family_of
-from sitemeasure.network.failures import BadResponse
+from analysis.web.sitemaps import parse_sitemap
+from sitemeasure.policy.traps.families import family_of
 
 HOME = "http://site.test/a/b.html"
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
@@ -39,12 +39,13 @@ def made_of(*pieces):
         *["&#0;", "&#xD800;", ";jsessionid=", "utm_a=", "&", "12", "é", " "],
     ),
     st.sampled_from(
-        ["", "text/html; charset=shift_jis", "text/html; charset=utf-7", "x;charset=hex"]
+        ["", "text/html; charset=shift_jis", "text/html; charset=utf-7", "x;charset=hex", XHTML]
     ),
 )
 def test_any_page_gives_links_in_their_one_spelling(body, content_type):
     site = Site(HOME, HOME, "/", subdomains=False)
-    page = Job(UrlRecord(HOME, Outcome.PAGE), HOME, body, content_type, []).run(site).row
+    answer = Answer(HOME, 200, {"content-type": [content_type]}, b"<p>" + body)
+    page = Job(HOME, answer).run(site).row
     assert all((link.target is None) == (link.kind is LinkKind.INVALID) for link in page.links)
     for target in page.site_targets():
         assert target.startswith("http://site.test/") and target.isascii()

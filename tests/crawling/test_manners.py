@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from analysis.feed.records import Outcome
-from tests.server import HANG_UP, Reply, links, redirect, text, tree
+from tests.server import HANG_UP, Reply, links, redirect, text, tree, word
 
 SITE = {"/": links("open", "shut"), "/open": "open", "/shut": "shut"}
 RULES = "User-agent: *\nDisallow: /shut"
@@ -28,13 +27,13 @@ def test_by_default_it_names_itself_and_keeps_to_four_a_second(serve, crawl):
 def test_requests_in_flight(serve, crawl, rate, expected):
     together, inside, most = threading.Barrier(expected), [], []
 
-    def page(_):
+    def page(request):
         inside.append(None)
         together.wait(timeout=20)
         most.append(len(inside))
         time.sleep(0.02)
         inside.pop()
-        return "page"
+        return word(request.path[1:])
 
     routes = {f"/{number}": page for number in range(2 * expected)}
     crawl(serve({"/": links(*routes), **routes}), rate=rate)
@@ -48,6 +47,8 @@ def test_requests_in_flight(serve, crawl, rate, expected):
         text("\ufeff" + RULES.replace("\n", "\r\n")),
         text(b"# \xff\n" + RULES.encode(), "application/octet-stream"),
         text("User-agent: *\nDisallow: /\n\nUser-agent: SiteMeasure\nDisallow: /*ut$"),
+        text("User-agent: *\nDisallow: /\n\nUser-agent: sitemeasure/0.1.0\nDisallow: /shut"),
+        text("User-agent: *\nDisallow: /shut\nAllow: /*t$\nAllow: /%73h"),
         redirect("/rules"),
     ],
 )
@@ -75,7 +76,7 @@ def test_an_unreadable_robots_file_allows_nothing(serve, crawl, robots):
 def test_a_site_that_forbids_all_can_be_crawled_only_on_request(serve, crawl):
     server = serve({**SITE, "/robots.txt": text("User-agent: *\nDisallow: /")})
     banned = crawl(server)
-    assert banned.feed.complete and banned.paths(Outcome.LEFT_OUT) == {"/"}
+    assert "robots.txt forbids" in banned.error and banned.feed is None
     assert server.paths == ["/robots.txt"]
     assert crawl(server, ignore_robots=True, fresh=True).pages == set(SITE)
 
@@ -119,3 +120,45 @@ def test_a_crawl_delay_of_a_day_is_refused_at_once(serve, crawl):
 def test_a_group_for_part_of_our_name_is_not_ours(serve, crawl):
     rules = text("User-agent: site\nDisallow: /\n\nUser-agent: *\nDisallow: /a")
     assert crawl(serve({"/robots.txt": rules, "/": links("a"), "/a": "a"})).pages == {"/"}
+
+
+def test_the_longer_rule_wins_as_written(serve, crawl):
+    rules = text("User-agent: *\nDisallow: /staff/\nAllow: /*?p=")
+    crawled = crawl(
+        serve({"/robots.txt": rules, "/": links("staff/x?p=1", "x?p=1"), "/x?p=1": "x"})
+    )
+    assert crawled.rows["/staff/x?p=1"].reason == "robots.txt" and "/x?p=1" in crawled.pages
+
+
+@pytest.mark.parametrize("agent", ["mybot", "Mozilla/5.0 (compatible; MyBot/2.1)"])
+def test_another_user_agent_obeys_its_own_group(serve, crawl, agent):
+    server = serve({**SITE, "/robots.txt": text("User-agent: mybot\nDisallow: /shut")})
+    assert crawl(server, USER_AGENT=agent).pages == {"/", "/open"}
+
+
+def test_429_without_retry_after_slows_the_crawl_and_loses_no_page(serve, crawl):
+    routes, served, refused = tree(45), [0], []
+
+    def limited(request):
+        if request.time - served[-1] < 1 / 15:
+            refused.append(request.path)
+            return Reply(status=429)
+        served.append(request.time)
+        return routes.get(request.path)
+
+    assert crawl(serve({"*": limited}), rate=40, RETRY_WAIT=0.1).pages == set(routes)
+    assert 0 < len(refused) < len(routes) / 3
+
+
+def test_slow_answers_lower_the_rate(serve, crawl):
+    routes, slow = tree(22, branches=21), []
+
+    def struggling(request):
+        if len(server.requests) > 15:
+            slow.append(request.time)
+            time.sleep(0.3)
+        return routes.get(request.path)
+
+    server = serve({"*": struggling})
+    crawl(server, rate=1000)
+    assert slow[-1] - slow[-4] > 3 * 0.3  # at full pace, two would be in flight

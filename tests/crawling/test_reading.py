@@ -5,6 +5,7 @@ import subprocess
 import time
 
 import pytest
+from msgspec.structs import replace
 
 from analysis.feed.records import UrlRecord
 from analysis.web import markup
@@ -15,7 +16,8 @@ ROUTES = dict(Campus(150).pages())
 
 def rows(crawled):
     records = (row for row in crawled.feed.records() if isinstance(row, UrlRecord))
-    return {row.url: (row.outcome, row.title, row.content_hash, row.links) for row in records}
+    passing = dict.fromkeys(["time", "pick", "warc_offset", "warc_length"])
+    return {row.url: replace(row, **passing) for row in records}
 
 
 @pytest.mark.parametrize("killed", [False, True])

@@ -1,11 +1,14 @@
 import gzip
 import itertools
 import time
+import zlib
 
+import brotli
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from analysis.feed.records import Outcome
+from analysis.web.responses import XHTML
 from tests.server import HANG_UP, Reply, links, redirect, text
 
 GZIP = {"Content-Encoding": "gzip"}
@@ -135,4 +138,67 @@ def test_a_compressed_page_becomes_a_warc_record_whose_headers_fit_its_body(serv
 
 def test_a_script_shell_is_named(serve, commands):
     shell = "<div id=app></div><noscript>Enable JavaScript</noscript><script src=app.js></script>"
-    assert "built by JavaScript" in commands.scrapy(domain=serve({"*": shell}).origin).stdout
+    said = commands.scrapy(domain=serve({"*": shell}).origin).stdout
+    assert "at least 1 page" in said and "built by JavaScript" in said
+
+
+def raw(head, body=b"<a href=/next>page</a>"):
+    def send(request):
+        request.wfile.write(
+            b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n%b\r\n\r\n%b" % (head, body)
+        )
+        request.wfile.flush()
+        return HANG_UP
+
+    return send
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        raw(b"Cache Control: no-cache\r\nContent-Length: 22"),
+        raw(b"Content-Length: 22\r\nContent-Length: 22"),
+        raw(
+            b"Content-Length: 5\r\nTransfer-Encoding: chunked", b"e\r\n<a href=/next>\r\n0\r\n\r\n"
+        ),
+        raw(b"".join(b"X-%d: y\r\n" % number for number in range(140)) + b"Content-Length: 22"),
+        raw(b"Content-Length: 14", b"<a href=/next><!-- from the cache -->"),
+        raw(b"X-Folded: a\r\n b\r\nX-Latin: \xe9\r\nContent-Length: 22"),
+        raw(b"Content-Encoding: br", brotli.compress(b"<a href=/next>")),
+        raw(b"Content-Encoding: deflate", zlib.compress(b"<a href=/next>", wbits=-15)),
+        raw(b"Connection: close", b"<a href=/next><meta"),
+        Reply("<html><script src='a.js'/><title/><a href='/next'/></html>", content_type=XHTML),
+        Reply("<link rel=next href=/next>"),
+        Reply("<link rel=alternate hreflang=de href=/next>"),
+        Reply("Moved", headers={"Refresh": "0; url=/next"}),
+        Reply("List", headers={"Link": '</next>; rel="next"'}),
+    ],
+)
+def test_what_a_browser_reads_is_read(serve, crawl, reply):
+    crawled = crawl(serve({"/": links("p"), "/p": reply, "/next": "next"}))
+    assert crawled.pages == {"/", "/p", "/next"}
+
+
+def test_every_page_is_as_a_new_visitor_sees_it(serve, crawl):
+    def page(request):
+        return (
+            "Mobile"
+            if request.headers["Cookie"]
+            else links(request.path + "x") * (len(request.path) < 5)
+        )
+
+    routes = {"/": links("mobile", "p"), "/mobile": redirect("/p", Set_Cookie="mobile=1")}
+    crawled = crawl(serve(routes | dict.fromkeys(["/p", "/px", "/pxx", "/pxxx"], page)))
+    assert crawled.pages == {"/", "/p", "/px", "/pxx", "/pxxx"}
+
+
+def test_a_limit_of_0_is_none(serve, crawl):
+    long = "/" + "x" * 5000
+    server = serve({"/": links(long), long: Reply(gzip.compress(b"<p>"), headers=GZIP)})
+    assert crawl(server, URLLENGTH_LIMIT=0, DOWNLOAD_MAXSIZE=0).pages == {"/", long}
+
+
+def test_a_huge_base_makes_no_huge_log(serve, crawl):
+    page = f"<base href=/{'b' * 100_000}/>" + links(*range(3000), "/p")
+    crawled = crawl(serve({"/": page, "/p": "page"}))
+    assert crawled.pages == {"/", "/p"} and crawled.feed.log_bytes < 5 * len(page)

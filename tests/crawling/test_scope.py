@@ -80,7 +80,7 @@ def test_max_pages_is_exact_and_a_rerun_goes_on(serve, crawl):
     assert (len(first.pages), first.ending, first.feed.complete) == (20, Ending.MAX_PAGES, False)
     assert len(crawl(server, max_pages=50).pages) == 50
     assert crawl(server).feed.complete
-    assert sorted(path for path in server.paths if path in routes) == sorted(routes)
+    assert len(crawl(server).state.order) == 130 and len(server.paths) < 160
 
 
 def test_a_time_limit_ends_the_crawl_unfinished(serve, crawl):

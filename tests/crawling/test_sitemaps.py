@@ -4,8 +4,8 @@ import pytest
 
 from analysis.feed.graph import UNREACHED, LinkGraph
 from analysis.feed.records import Outcome
-from sitemeasure.crawling import sitemaps
-from sitemeasure.crawling.sitemaps import parse_sitemap
+from analysis.web import sitemaps
+from analysis.web.sitemaps import parse_sitemap
 from tests.server import Reply, links, redirect, sitemap, text
 
 URL = "http://site.test/a?b=1&c=2"
@@ -55,6 +55,8 @@ def test_sitemaps_add_orphans_and_their_stale_entries_are_no_pages(serve, crawl)
         f"<s:urlset xmlns:s='s' xmlns:i='i'><s:url><s:loc>{ESCAPED}</s:loc>"
         "<i:image><i:loc>http://site.test/i.png</i:loc></i:image></s:url></s:urlset>",
         f"{URL}\r\n\r\n",
+        f"<urlset><x>a&nbsp;b\x0b</x><url><loc>{ESCAPED}</loc></url></urlset>",
+        f"<!-- an <urlset> follows --><urlset><url><loc>{ESCAPED}</loc></url></urlset>",
         f"<rss><channel><link>http://site.test/</link><item><link>{ESCAPED}</link></item></channel></rss>",
         f"<feed xmlns='a'><entry><link rel='me' href='x'/><link href='{ESCAPED}'/></entry></feed>",
     ],
@@ -67,7 +69,7 @@ def test_a_sitemap_cannot_read_local_files(tmp_path):
     (tmp_path / "secret").write_text("hidden")
     entity = f"<!DOCTYPE x [<!ENTITY e SYSTEM '{(tmp_path / 'secret').as_uri()}'>]>"
     entries, _ = parse_sitemap(f"{entity}<urlset><url><loc>/a&e;</loc></url></urlset>".encode())
-    assert entries == ["/a"]
+    assert entries == ["/a&e;"]
 
 
 def test_a_bad_sitemap_is_recorded_and_the_crawl_goes_on(serve, crawl, monkeypatch):
@@ -87,7 +89,7 @@ def test_a_bad_sitemap_is_recorded_and_the_crawl_goes_on(serve, crawl, monkeypat
 
     crawled = crawl(serve({**routes, "/": "home", "/robots.txt": text(named), "*": nest}))
     assert crawled.feed.complete and crawled.pages == {"/"} and not other.requests
-    assert [record.reason for record in crawled.state.sitemaps if record.reason] == [
+    assert [record.reason for record in crawled.state.sitemaps.values() if record.reason] == [
         "no sitemap",
         "no sitemap",
         "status 500",
@@ -101,3 +103,9 @@ def test_a_bad_sitemap_is_recorded_and_the_crawl_goes_on(serve, crawl, monkeypat
 def test_a_warning_before_the_xml_loses_nothing():
     body = b"<br><b>Notice</b>: x<?xml version='1.0'?><urlset><url><loc>/a</loc></url></urlset>"
     assert parse_sitemap(body) == (["/a"], [])
+
+
+@pytest.mark.parametrize("encoding", ["ISO-8859-1", "UTF-16", "UTF-8"])
+def test_a_sitemap_is_read_in_the_encoding_that_it_declares(encoding):
+    xml = f"<?xml version='1.0' encoding='{encoding}'?><urlset><url><loc>/é</loc></url></urlset>"
+    assert parse_sitemap(xml.encode(encoding)) == (["/é"], [])

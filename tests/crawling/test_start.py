@@ -1,10 +1,14 @@
+import ssl
+
 import pytest
+import trustme
 
 from analysis.errors import UsageError
 from analysis.feed.records import Outcome
 from tests.server import Reply, links, redirect, text
 
 SITE = {"/": links("p"), "/p": "page"}
+LOG_IN = "<title>Sign in</title><input type=password>" + links("/forgot-password")
 
 
 @pytest.mark.parametrize("domain", ["site.test", "HTTPS://Site.test/", " site.test/#top "])
@@ -52,10 +56,16 @@ def test_a_redirect_to_another_site_names_it_and_fetches_nothing_there(serve, cr
         (None, "status 404"),
         (text("{}", "application/json"), "application/json"),
         (redirect("/"), "redirects without end"),
+        (redirect("/login?next=/"), "behind a log-in"),
+        (LOG_IN, "behind a log-in"),
+        (redirect("http://sso.other.test/authorize"), "log-in at sso.other.test"),
+        (Reply(status=403, headers={"cf-mitigated": "challenge"}), "blocked by Cloudflare"),
+        ("<title>Just a moment...</title><script></script>", "blocked by a firewall"),
+        ("<meta http-equiv=refresh content='0;http://other.test/'>", "ask for http://other.test/"),
     ],
 )
 def test_a_start_that_is_no_page_is_an_error(serve, crawl, reply, cause):
-    crawled = crawl(serve({"/": reply}))
+    crawled = crawl(serve({"/": reply, "/login?next=/": LOG_IN + links(*"abcdef")}))
     assert cause in crawled.error and crawled.feed is None
 
 
@@ -76,3 +86,40 @@ def test_an_unknown_host_is_an_error(crawl):
 def test_only_web_addresses_are_taken(crawl, domain):
     with pytest.raises(UsageError, match="is no web address"):
         crawl(domain)
+
+
+def test_a_home_page_with_a_log_in_box_is_a_page(serve, crawl):
+    assert crawl(serve({**SITE, "/": "<input type=password>" + links("p")})).pages == set(SITE)
+
+
+@pytest.mark.parametrize(
+    ("asked", "end", "folder"),
+    [("/jobs/", "/jobs", "/jobs/"), ("/jobs", "/jobs/", "/jobs/"), ("/old/", "/jobs/", "/jobs/")],
+)
+def test_a_start_is_judged_by_where_its_redirects_end(serve, crawl, asked, end, folder):
+    server = serve({asked: redirect(end), end: links("/jobs/1", "/"), "/jobs/1": "1", "/": "home"})
+    for _ in range(2):  # the second run resumes
+        crawled = crawl(server, asked, max_pages=1 if not server.requests else None)
+    assert crawled.pages == {end, "/jobs/1"} and crawled.feed.site.endswith(folder)
+
+
+def test_a_missing_intermediate_certificate_is_named(serve, crawl, tmp_path):
+    root, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    leaf = root.create_child_ca().issue_cert("127.0.0.1")
+    (tmp_path / "leaf.pem").write_bytes(
+        leaf.private_key_pem.bytes() + leaf.cert_chain_pems[0].bytes()
+    )
+    tls.load_cert_chain(tmp_path / "leaf.pem")
+    root.cert_pem.write_to_path(tmp_path / "ca.pem")
+    assert (
+        "intermediate certificate" in crawl(serve(SITE, tls=tls), ca_file=tmp_path / "ca.pem").error
+    )
+
+
+def test_tls_with_only_rsa_key_exchange_works(serve, crawl, tmp_path):
+    ca, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    ca.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA).configure_cert(tls)
+    ca.cert_pem.write_to_path(tmp_path / "ca.pem")
+    tls.maximum_version = ssl.TLSVersion.TLSv1_2
+    tls.set_ciphers("AES128-GCM-SHA256")
+    assert crawl(serve(SITE, tls=tls), ca_file=tmp_path / "ca.pem").pages == set(SITE)

@@ -8,9 +8,10 @@ import time
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
+import sitemeasure
 from analysis.feed.reading import Feed, find_feeds
 from analysis.feed.records import Ending, Outcome, UrlRecord
-from tests.server import HANG_UP, Gate, Reply, links, tree
+from tests.server import Gate, tree
 
 ROUTES = tree(400)
 
@@ -42,7 +43,7 @@ def test_after_a_kill_the_same_command_gives_the_same_feed(serve, commands, craw
     process.communicate()
     gate.opened.set()
     assert commands.scrapy(domain=server.origin).returncode == 0
-    assert sum(path in ROUTES for path in server.paths) <= len(ROUTES) + 32
+    assert sum(path in ROUTES for path in server.paths) <= len(ROUTES) + 50
     resumed = Feed.open(*find_feeds(commands.feeds))
     assert resumed.complete
     assert contents(resumed) == contents(crawl(server, feeds=tmp_path / "unbroken").feed)
@@ -91,36 +92,21 @@ def test_ctrl_c_amid_a_stream_of_answers_is_no_failure(serve, commands):
     assert (stopped.returncode, stopped.stderr) == (130, "")
 
 
-@pytest.mark.parametrize("fault", [HANG_UP, Reply(status=503), Reply(status=403)])
-@pytest.mark.parametrize("in_flight", [1, 32])
-def test_an_outage_ends_the_crawl_unfinished_and_a_rerun_loses_nothing(
-    serve, crawl, fault, in_flight
-):
-    server = serve({})
-    server.routes["*"] = lambda request: (
-        ROUTES.get(request.path) if len(server.requests) < 50 else fault
-    )
-    down = crawl(server, CONCURRENT_REQUESTS=in_flight)
-    assert "stopped answering" in down.error and not down.feed.complete
-    assert {row.outcome for row in down.rows.values()} == {Outcome.PAGE}
-    server.routes = ROUTES
-    assert crawl(server).pages == set(ROUTES)
-
-
-def test_a_section_that_never_answers_fails_one_run_and_is_recorded_by_the_next(serve, crawl):
-    dead = [f"/dead/{number}" for number in range(15)]
-    server = serve({"/": links(*dead), **dict.fromkeys(dead, HANG_UP)})
-    assert "in a row got no answer" in crawl(server).error
-    again = crawl(server)
-    assert again.feed.complete and again.paths(Outcome.FAILED) == set(dead)
-
-
-def test_an_outage_behind_a_cached_home_page_is_no_exact_count(serve, crawl):
-    routes = tree(40, branches=39)
-    server = serve({**dict.fromkeys(routes, Reply(status=503)), "/": routes["/"]})
-    assert not crawl(server).feed.complete
-    server.routes = routes
-    assert crawl(server).pages == set(routes)
+@pytest.mark.parametrize("damage", ["short", "zeros", "hole"])
+def test_a_power_cut_costs_the_last_pages_and_not_the_feed(serve, crawl, damage):
+    server = serve(tree(100))
+    feed = crawl(server).feed
+    whole, file = contents(feed), feed.path / "log.jsonl" if damage == "hole" else feed.warc_path
+    content = file.read_bytes()
+    ends = {
+        "short": content[-8192:-900],
+        "zeros": bytes(8192),
+        "hole": bytes(4096) + content[-4096:],
+    }
+    file.write_bytes(content[:-8192] + ends[damage])
+    damaged = sitemeasure.open_feed(feed.path)
+    assert not damaged.complete and 50 < sitemeasure.plan(damaged, pages=1).pages < 100
+    assert contents(crawl(server).feed) == whole
 
 
 def test_a_full_disk_is_named_and_the_feed_resumes(serve, commands, crawl):

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 import pytest
 
 from analysis.feed.records import Outcome
-from sitemeasure.crawling.traps.families import pattern_regex
+from sitemeasure.policy.traps.families import pattern_regex
 from tests.server import links, tree, word
 
 REAL = tree(30)

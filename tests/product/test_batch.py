@@ -8,9 +8,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 from analysis.feed.reading import Feed, find_feeds
-from analysis.userfiles import read_addresses
+from analysis.userfiles import read_list
 from sitemeasure.cli import main
-from sitemeasure.commands import crawl
+from sitemeasure.cli.crawling import UNIVERSITIES
 from tests.server import Gate, tree
 
 
@@ -67,7 +67,7 @@ def test_a_placeholder_in_a_list_is_no_site(tmp_path, capsys):
 
 
 def test_one_command_reruns_table_2_on_the_universities(serve, hosts, capsys):
-    universities = read_addresses(crawl.UNIVERSITIES)
+    universities = read_list(UNIVERSITIES).addresses
     hosts.update(dict.fromkeys(universities, serve(tree(120)).port))
     assert main(["crawl", "--table2", "--rate=0"]) == 0
     rows = capsys.readouterr().out.splitlines()[1:]

@@ -1,0 +1,43 @@
+"""The broken links of a feed, as they are written on its pages."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from analysis.feed.graph import LinkGraph
+from analysis.feed.reading import Feed
+from analysis.feed.records import Link, LinkKind, Outcome, UrlRecord
+from analysis.feed.state import CrawlState
+
+MALFORMED = "malformed address"
+
+
+class BrokenLink(NamedTuple):
+    page: str
+    link: Link
+    reason: str
+
+
+def broken_links(feed: Feed, graph: LinkGraph | None = None) -> Iterator[BrokenLink]:
+    """Each hyperlink that a visitor could not follow to a place on the site, in fetch order."""
+    state = feed.state
+    graph = graph or LinkGraph.of(state)
+    dead_ends = graph.is_broken[graph.final].nonzero()[0].tolist()
+    reasons = {state.urls[url_id]: why_broken(state, graph, url_id) for url_id in dead_ends}
+    for page in feed.records():
+        if isinstance(page, UrlRecord) and state.outcome(state.ids[page.url]) is Outcome.PAGE:
+            for link in page.links:
+                if link.kind is LinkKind.INVALID:
+                    yield BrokenLink(page.url, link, MALFORMED)
+                elif link.kind is LinkKind.SITE and (reason := reasons.get(link.target or "")):
+                    yield BrokenLink(page.url, link, reason)
+
+
+def why_broken(state: CrawlState, graph: LinkGraph, url_id: int) -> str:
+    """For a URL whose redirects, if any, end on a broken one."""
+    end = int(graph.final[url_id])
+    row = state.rows[end]
+    assert row
+    if row.redirect:
+        return "redirect loop" if row.redirect.target else f"redirects to a {MALFORMED}"
+    reason = row.reason or row.outcome
+    return reason if end == url_id else f"redirects to {row.url}: {reason}"

@@ -1,0 +1,160 @@
+"""What may be said about a feed's size: exactly, about, or at least. Every output asks here."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from analysis.feed.reading import Feed
+from analysis.feed.records import DISALLOWED, DROPPED, Outcome, UrlRecord
+from analysis.feed.state import CrawlState
+from analysis.output import counted
+from analysis.size.estimator import SizeEstimate, count_fetched, estimate_size
+from analysis.web.firewalls import ADVICE
+
+EXACT, ESTIMATE, AT_LEAST = "exact", "estimate", "at least"
+UNCOUNTED = (Outcome.TRAP, Outcome.SOFT_404, Outcome.LEFT_OUT, Outcome.FAILED, Outcome.BLOCKED)
+UNREAD_SITEMAP = "unread_sitemap"
+# With no upper end after so many requests, more of them will hardly bring one.
+MOST_REQUESTS_FOR_AT_LEAST = 2500
+
+_FATES = {
+    Outcome.TRAP: "cut as traps",
+    Outcome.SOFT_404: "taken for soft 404s",
+    Outcome.LEFT_OUT: "left out",
+    Outcome.FAILED: "without an answer",
+    Outcome.BLOCKED: "blocked",
+    UNREAD_SITEMAP: "not read",
+}
+_TOLERATED_UNANSWERED = 0.02  # of the pages: an estimate's interval has room for so many
+_FEWEST_REFUSALS = 10
+_GROWTH = 1.1
+
+
+@dataclass(frozen=True)
+class Uncounted:
+    """URLs that might have been pages or led to some, and why they are in no total."""
+
+    outcome: str
+    reason: str
+    urls: int
+
+    def __str__(self) -> str:
+        return f"{self.in_short()}: {self.reason}"
+
+    def in_short(self) -> str:
+        noun = "sitemap" if self.outcome == UNREAD_SITEMAP else "URL"
+        return f"{counted(self.urls, noun)} {_FATES[self.outcome]}"
+
+
+def list_uncounted(state: CrawlState) -> tuple[Uncounted, ...]:
+    causes: Counter[tuple[str, str]] = Counter()
+    causes.update((row.outcome, row.reason or "") for row in state.rows_with(*UNCOUNTED))
+    unread = (sitemap for sitemap in state.sitemaps.values() if sitemap.may_hide_pages)
+    causes.update((UNREAD_SITEMAP, sitemap.reason or "") for sitemap in unread)
+    return tuple(Uncounted(*cause, urls) for cause, urls in causes.most_common())
+
+
+def feed_size(feed: Feed) -> SizeEstimate:
+    """The size that may be reported. If it has no upper end, its `reason` says why."""
+    size = _estimate(feed)
+    if not (reason := _what_may_hide_pages(feed.state, size) or size.reason):
+        return size
+    totals = {name: getattr(size, name) for name in ("pages", "links", "content_pages")}
+    open_ended = {name: replace(total, high=None) for name, total in totals.items()}
+    return replace(size, reason=reason, **open_ended)
+
+
+def verdict_on(feed: Feed, size: SizeEstimate) -> str:
+    return AT_LEAST if size.reason else EXACT if feed.complete else ESTIMATE
+
+
+def advice_on(feed: Feed) -> tuple[str, ...]:
+    """How to get a better answer than this feed gives."""
+    state, advice = feed.state, []
+    if state.count(Outcome.BLOCKED):
+        advice.append(ADVICE)
+    if unanswered_urls(state) or _unread_sitemap(state):
+        advice.append("Run the crawl again to retry what went unanswered.")
+    if feed.is_from_an_earlier_day:
+        advice.append("To measure the site as it is today, crawl it with --fresh.")
+    return tuple(advice)
+
+
+def unanswered_urls(state: CrawlState) -> list[int]:
+    """The URLs that a rerun asks for again."""
+    rows = [*state.rows_with(Outcome.FAILED, Outcome.BLOCKED), *_mass_refusals(state)]
+    return [state.ids[row.url] for row in rows]
+
+
+def has_more_to_ask(feed: Feed) -> bool:
+    return not feed.complete or bool(unanswered_urls(feed.state) or _unread_sitemap(feed.state))
+
+
+class LiveSize:
+    """A running crawl's size. It is estimated anew as the crawl grows, so its cost stays level."""
+
+    def __init__(self, feed: Feed) -> None:
+        self._feed = feed
+        self._size: SizeEstimate | None = None
+        self._turns = 0
+
+    def latest(self, *, growth: float = _GROWTH) -> SizeEstimate:
+        turns = len(self._feed.state.order)
+        if self._size is None or turns > self._turns * growth:
+            self._size, self._turns = _estimate(self._feed), turns
+        return self._size
+
+    def is_enough(self, percent: float) -> bool:
+        """Whether a crawl that was asked for this precision may stop."""
+
+        def suffices(size: SizeEstimate) -> bool:
+            pages = self._feed.state.count(Outcome.PAGE)
+            is_hopeless = size.reason is not None and pages >= MOST_REQUESTS_FOR_AT_LEAST
+            return size.is_within(percent) or is_hopeless
+
+        # A yes rests on every row, so that it holds for the feed as written.
+        return suffices(self.latest()) and suffices(self.latest(growth=1))
+
+
+def _estimate(feed: Feed) -> SizeEstimate:
+    state = feed.state
+    if feed.complete:
+        return count_fetched(state)
+    if not state.count(Outcome.WAITING):
+        return count_fetched(state, reason="the crawl did not end in order")
+    if feed.manifest.scope.get("depth") is not None:
+        return count_fetched(state, reason="the estimate cannot allow for a depth limit")
+    return estimate_size(state)
+
+
+def _what_may_hide_pages(state: CrawlState, size: SizeEstimate) -> str | None:
+    pages = state.count(Outcome.PAGE)
+    left_out = Counter(row.reason for row in state.rows_with(Outcome.LEFT_OUT))
+    if state.rows[0] and state.rows[0].reason == DISALLOWED:
+        return "robots.txt forbids the start"
+    if state.seems_built_by_script:
+        return "the site seems to be built by JavaScript, and no script was run"
+    if sitemap := _unread_sitemap(state):
+        return f"a sitemap was not read ({sitemap})"
+    tolerated = _TOLERATED_UNANSWERED * pages if state.count(Outcome.WAITING) else 0
+    if len(blocked := state.rows_with(Outcome.BLOCKED)) > tolerated:
+        return f"{blocked[0].reason} blocked {counted(len(blocked), 'URL')}"
+    if len(failed := state.rows_with(Outcome.FAILED)) > tolerated:
+        return f"{counted(len(failed), 'URL')} got no answer ({failed[0].reason})"
+    if refused := _mass_refusals(state):
+        return f"the site refused more URLs than it served ({refused[0].reason})"
+    if dropped := left_out[DROPPED]:
+        return f"a middleware or a pipeline dropped {counted(dropped, 'URL')}"
+    if (banned := left_out[DISALLOWED]) > size.pages.estimate:
+        return f"robots.txt forbids more URLs than were counted ({banned:,})"
+    return None
+
+
+def _unread_sitemap(state: CrawlState) -> str | None:
+    """The reason for one of them."""
+    return next((each.reason for each in state.sitemaps.values() if each.may_hide_pages), None)
+
+
+def _mass_refusals(state: CrawlState) -> list[UrlRecord]:
+    """A ban behind a cache looks like this: a few pages, and an error for all else."""
+    refused = [row for row in state.rows_with(Outcome.BROKEN) if row.is_refusal]
+    return refused if len(refused) >= max(_FEWEST_REFUSALS, state.count(Outcome.PAGE)) else []

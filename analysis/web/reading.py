@@ -1,0 +1,106 @@
+"""From an answer to its row in the feed: all the parsing, hashing and compressing of a crawl.
+
+A fast crawl does this in a second process, so this module imports neither Scrapy nor numpy.
+"""
+
+import re
+import sys
+import time
+from multiprocessing.connection import Connection
+from urllib.parse import unquote
+
+from msgspec import Struct, msgpack
+from turbohtml import Document
+
+from analysis.feed.records import Outcome, UrlRecord
+from analysis.feed.warc import payload_digest, response_record
+from analysis.types.sketch import sketch_markup
+from analysis.web import markup, urls
+from analysis.web.responses import PDF_MAGIC, Answer
+from analysis.web.site import Site
+from analysis.web.text import sketch_text
+
+_WORD = re.compile(r"\w+")
+
+
+class NotFoundPage(Struct, frozen=True, array_like=True):
+    """How a site answers for missing URLs with status 200."""
+
+    fixed: frozenset[str]  # the words, media and hrefs that two such answers share
+    varying: int  # how many others one may have
+
+    @classmethod
+    def of(cls, first: set[str], second: set[str]) -> "NotFoundPage":
+        shared = first & second
+        return cls(frozenset(shared), 2 * max(len(first - shared), len(second - shared)))
+
+    def matches(self, url: str, contents: set[str]) -> bool:
+        echo = set(_WORD.findall(unquote(url).lower()))
+        return self.fixed <= contents and len(contents - self.fixed - echo) <= self.varying
+
+
+class Reading(Struct, array_like=True):
+    row: UrlRecord
+    warc_record: bytes = b""  # of a page: its headers and bytes, compressed
+
+
+class Job(Struct, array_like=True):
+    url: str  # in its one spelling; relative hrefs start from `answer.url`, which is as served
+    answer: Answer
+    not_found: NotFoundPage | None = None
+
+    def run(self, site: Site) -> Reading:
+        row = UrlRecord(self.url, *self.answer.outcome(), self.answer.status, time=now())
+        row.content_type = self.answer.media_type or None
+        if row.outcome is Outcome.PAGE:
+            return _read_page(row, self.answer, site, self.not_found)
+        if row.outcome is Outcome.REDIRECT:
+            row.redirect = site.link(self.answer.url, self.answer.location or "", "location")
+        elif self.answer.body.startswith(PDF_MAGIC):
+            row.content_type = "application/pdf"
+        return Reading(row)
+
+
+def _read_page(
+    row: UrlRecord, answer: Answer, site: Site, not_found: NotFoundPage | None
+) -> Reading:
+    url, body = row.url, answer.body
+    document, encoding = markup.parse(body, answer.header("content-type"))
+    row.markup_sketch = sketch_markup(document)
+    row.text_sketch = sketch_text(document)
+    markup.describe(row, answer, document, encoding, site)
+    if not_found and not_found.matches(url, page_contents(row, document)):
+        return Reading(as_soft_404(row))
+    row.size, row.content_hash = len(body), payload_digest(body)
+    return Reading(row, response_record(url, answer.status, answer.headers, body, row.content_hash))
+
+
+def as_soft_404(page: UrlRecord) -> UrlRecord:
+    reason = "same as the answer for a missing URL"
+    return UrlRecord(page.url, Outcome.SOFT_404, reason, page.status, page.content_type, page.time)
+
+
+def page_contents(page: UrlRecord, document: Document) -> set[str]:
+    """The page's words, media and hrefs. Words with digits are left out: clocks change them."""
+    media = markup.media_addresses(document)
+    data = [script.text for script in document.select("script[type*=json i]")]
+    words = set(_WORD.findall(" ".join([*data, *markup.visible_text(document)]).lower()))
+    hrefs = set(map(urls.clean, {link.href for link in page.links}))
+    return set(filter(str.isalpha, words)) | media | hrefs
+
+
+def now() -> float:
+    return round(time.time(), 3)
+
+
+def serve(site: Site, pipe: Connection) -> None:
+    """Say that this process is ready, then do each job in turn until the crawl hangs up."""
+    decode = msgpack.Decoder(Job).decode
+    pipe.send_bytes(msgpack.encode(None))
+    while True:
+        pipe.send_bytes(msgpack.encode(decode(pipe.recv_bytes()).run(site)))
+
+
+if __name__ == "__main__":
+    home, asked, folder = sys.argv[1:]
+    serve(Site(home, asked, folder, subdomains=False), Connection(sys.stdin.fileno()))

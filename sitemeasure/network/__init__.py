@@ -1,1 +1,0 @@
-"""Requests on the wire: how they are sent, paced, limited and retried."""

@@ -1,0 +1,1 @@
+"""What a crawl may fetch, and what it makes of the answers."""
