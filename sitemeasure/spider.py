@@ -20,6 +20,7 @@ from analysis.errors import SitemeasureError, explain
 from analysis.feed.reading import Feed
 from analysis.feed.records import RECORD_FIELDS, Ending
 from analysis.feed.writing import FeedWriter
+from analysis.order.frontier import Frontier
 from analysis.size.verdict import has_more_to_ask
 from analysis.userfiles import read_list
 from analysis.web.site import Site
@@ -50,6 +51,7 @@ class SiteSpider(Spider):
     """Crawls one site into its feed. Its arguments are the fields of `CrawlOptions`."""
 
     name = "site"
+    frontier_class: type[Frontier] = Frontier  # chooses the next URL
     options: CrawlOptions
     supervisor: Supervisor | None = None
     _running: asyncio.Task[Ending] | None = None
@@ -137,7 +139,14 @@ class SiteSpider(Spider):
             result.moved_aside = folder.moved_aside
         self._writer = writer = folder.writer(feed, self.settings["USER_AGENT"])
         self.supervisor = Supervisor(
-            site, options, self.crawler, self._fetcher, self.scope, writer, self._visit
+            site,
+            options,
+            self.crawler,
+            self._fetcher,
+            self.scope,
+            writer,
+            self._visit,
+            self.frontier_class,
         )
         return await self.supervisor.run(responses)
 

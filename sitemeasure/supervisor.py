@@ -45,10 +45,12 @@ class Supervisor:
         scope: Scope,
         writer: FeedWriter,
         schedule: Callable[..., None],
+        frontier_class: type[Frontier],
     ) -> None:
         """`schedule` hands Scrapy a request for a URL, with keywords for its meta."""
         self._site, self._options, self._crawler = site, options, crawler
         self._fetcher, self._scope, self._writer, self._schedule = fetcher, scope, writer, schedule
+        self._frontier_class = frontier_class
         self._reader = Reader(site, is_fast=not options.rate)
         self._visitor = Visitor(site, fetcher, scope, self._reader, self._store)
         self._most_in_flight = crawler.settings.getint("CONCURRENT_REQUESTS") or 1000
@@ -100,7 +102,7 @@ class Supervisor:
         """Make all that depends on the state, which is new after rows were taken back."""
         state = self.state
         self.size = LiveSize(self.feed)
-        self._frontier = Frontier(state, self.feed.manifest.seed)
+        self._frontier = self._frontier_class(state, self.feed.manifest.seed)
         self._depth = DepthLimit(state, self._options.depth)
         self._traps = TrapGuard(
             self.feed, self._visitor, self._store, self._scope.keeps, self._drain

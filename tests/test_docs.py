@@ -41,7 +41,7 @@ def test_the_examples_run(name, serve, hosts, tmp_path):
     sitemeasure.crawl("example.org", rate=0, feeds=tmp_path / "feeds")
     (tmp_path / "sitecustomize.py").write_text(RESOLVER.format(port=port))
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    environment = {**os.environ, "PATH": path, "PYTHONPATH": str(tmp_path)}
+    environment = {**os.environ, "PATH": path, "PYTHONPATH": f"{tmp_path}{os.pathsep}{PROJECT}"}
     for language, code in examples(name):
         command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
         ran = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)

@@ -124,8 +124,8 @@ def _how_to_keep(state: CrawlState, spell: Spelling) -> Iterator[str]:
     if actions := [
         row for row in state.rows_with(Outcome.LEFT_OUT) if row.reason in ACTION_REASONS
     ]:
-        urls, example = counted(len(actions), "URL"), actions[0].url.partition("?")[0]
-        yield f"Not requested, as they may act: {urls}, such as {example}"
+        skipped, example = counted(len(actions), "URL"), actions[0].url.partition("?")[0]
+        yield f"Not requested, as they may act: {skipped}, such as {example}"
         yield f"  If some are harmless, add {spell('keep', 'REGEX')} {fresh}"
 
 

@@ -1,3 +1,4 @@
+import csv
 import itertools
 import json
 import os
@@ -61,9 +62,12 @@ def test_credentials_never_go_to_a_list_of_hosts(serve, capsys):
     assert "belong to one site" in capsys.readouterr().err and not servers[0].requests
 
 
-def test_a_placeholder_in_a_list_is_no_site(tmp_path, capsys):
-    (tmp_path / "sites.txt").write_text("a.test\nn/a\n")
-    assert main(["size", "sites.txt"]) == 2 and "n/a, which is no site" in capsys.readouterr().err
+def test_a_list_loses_no_row_in_silence(serve, tmp_path, capsys):
+    (tmp_path / "sites.txt").write_text(f"{serve(tree(3)).origin}\nn/a\ngone.test\n")
+    assert main(["size", "sites.txt", "--rate=0", "--csv", "--header=Accept-Language: de"]) == 1
+    output = capsys.readouterr()
+    verdicts = [row["verdict"] for row in csv.DictReader(output.out.splitlines())]
+    assert verdicts == ["exact", "not measured"] and "n/a" in output.err
 
 
 def test_one_command_reruns_table_2_on_the_universities(serve, hosts, capsys):

@@ -35,7 +35,9 @@ def three_sites(serve, messy_feed, tmp_path):
     """A complete crawl, an unfinished one, and one with no page."""
     feeds, ban = tmp_path / "feeds", Reply("User-agent: *\nDisallow: /", content_type="text/plain")
     sitemeasure.crawl(serve(tree(400)).origin, rate=0, feeds=feeds, max_pages=150)
-    sitemeasure.crawl(serve({"/robots.txt": ban}).origin, rate=0, feeds=feeds)
+    (feeds.parent / "urls.txt").write_text("/a")
+    banned = serve({"/robots.txt": ban}).origin
+    sitemeasure.crawl(banned, rate=0, feeds=feeds, urls=feeds.parent / "urls.txt")
     shutil.copytree(messy_feed.path, feeds / "messy")
     return feeds
 
