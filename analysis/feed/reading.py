@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 
@@ -88,6 +89,11 @@ class Feed:
             self.log_bytes = self.offset_of(turn)
             return self._fold()
         return state
+
+    def open_warc(self) -> BinaryIO:
+        if not self.warc_path.is_file():
+            raise SitemeasureError(f"{self.warc_path} is missing. {RECRAWL}")
+        return self.warc_path.open("rb")
 
     def records(self) -> Iterator[Record]:
         """The log in order. Verdicts are not applied here: `state` has the final outcomes."""

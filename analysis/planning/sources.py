@@ -101,7 +101,7 @@ def feed_source(feed: Feed) -> Source:
     rows.sort(key=lambda row: row.url)  # so that the plan does not depend on the fetch order
 
     def pages() -> Iterator[Page]:
-        with feed.warc_path.open("rb") as warc:
+        with feed.open_warc() as warc:
             for row in rows:
                 yield Page(row.url, decode_html(*read_page(warc, row))[1])
 
