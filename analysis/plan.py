@@ -2,7 +2,7 @@
 
 examples:
   sitemeasure plan --budget 10000
-  sitemeasure plan feeds/example.org --pages 20 --cover patterns --format pa11y > .pa11yci
+  sitemeasure plan feeds/example.org --pages 20 --format pa11y > .pa11yci
   sitemeasure plan saved-site/ --budget 10000 --method paper --sweep
 """
 
@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from analysis import command
 from analysis.command import tell
-from analysis.errors import SitemeasureError, UsageError
+from analysis.errors import SitemeasureError, UsageError, explain
 from analysis.planning.options import PlanOptions, add_plan_arguments, given_plan_options
 from analysis.planning.progress import progress_bar
 
@@ -89,8 +89,8 @@ def _each_site(
                 result = job(source, progress=progress, **options)
         except UsageError:
             raise
-        except SitemeasureError as error:
-            tell(f"error: {error}")
+        except (SitemeasureError, OSError) as error:
+            tell(f"error: {explain(error)}")
         else:
             yield result
 

@@ -10,16 +10,13 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from analysis.errors import SitemeasureError, UsageError
 from analysis.feed.reading import Feed, find_feeds
+from analysis.planning.options import PlanOptions
 from analysis.planning.result import Plan
 from analysis.size.summary import SiteSize, summarize
 from sitemeasure.options import CrawlOptions
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from analysis.planning.planner import make_plan
-else:
-    make_plan = None  # only its signature is needed here, and it is slow to import
 
 __all__ = ["Plan", "SiteSize", "SitemeasureError"]
 
@@ -67,7 +64,7 @@ def _typed_as_options(_: Callable[P, Any]) -> Callable[[Callable[..., T]], Calla
 
 
 def _typed_as_planner(
-    _: Callable[Concatenate[Any, P], Any],
+    _: Callable[P, Any],
 ) -> Callable[[Callable[..., T]], Callable[Concatenate[PathName, P], T]]:
     return lambda function: function
 
@@ -104,7 +101,7 @@ def estimate(feed: PathName = "feeds", *, seed: int = 0) -> SiteSize:
     return summarize(opened._feed, seed=seed)
 
 
-@_typed_as_planner(make_plan)
+@_typed_as_planner(PlanOptions)
 def plan(source: PathName, **options: Any) -> Plan:
     """Choose pages of a feed, a folder or a WARC file. Options are as for `sitemeasure plan`."""
     from analysis.planning.planner import make_plan

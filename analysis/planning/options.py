@@ -33,7 +33,7 @@ class PlanOptions:
     pages: int | None = _option(None, "or the most pages to check", type=int, metavar="N")
     cover: str | None = _option(
         None,
-        "the pages that the selected ones contain (default), or different markup",
+        "different markup (default with --pages), or the pages that the selected ones contain",
         choices=COVERS,
     )
     method: str = _option("exact", "default: exact", choices=METHODS)
@@ -84,6 +84,8 @@ class PlanOptions:
 
     @property
     def covers_patterns(self) -> bool:
+        if self.cover is None:
+            return self.pages is not None and self.method != "paper"
         return self.cover == "patterns"
 
     def deadline(self) -> float:

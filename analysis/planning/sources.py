@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import starmap
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NoReturn, TypeVar
 
-from analysis.errors import SitemeasureError
+from analysis.errors import SitemeasureError, explain
 from analysis.feed.reading import Feed, find_feeds, is_feed
 from analysis.feed.records import Outcome
 from analysis.feed.warc import read_page
@@ -91,8 +92,16 @@ def find_sources(path: Path) -> list[Source]:
 
         return [archive_source(path)]
     if is_feed(path) or any(map(is_feed, path.iterdir())):
-        return [feed_source(Feed.open(feed)) for feed in find_feeds(path)]
+        return [_open_feed(feed) for feed in find_feeds(path)]
     return [folder_source(path)]
+
+
+def _open_feed(path: Path) -> Source:
+    """A damaged feed fails only when it is read, so that the feeds beside it get their plans."""
+    try:
+        return feed_source(Feed.open(path))
+    except (SitemeasureError, OSError) as error:
+        return Source(path.name, partial(_reraise, explain(error)))
 
 
 def feed_source(feed: Feed) -> Source:
@@ -139,7 +148,7 @@ def _html_paths(folder: Path) -> Iterator[str]:
                 yield inside + name
 
 
-def _reraise(error: OSError) -> None:
+def _reraise(error: Exception) -> NoReturn:
     raise error
 
 

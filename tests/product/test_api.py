@@ -20,7 +20,7 @@ def test_a_crawl_can_be_continued_estimated_and_planned_in_one_process(serve, tm
     assert whole.complete and sitemeasure.open_feed(tmp_path).pages.equals(whole.pages)
     assert sitemeasure.estimate(whole).pages.estimate == 60
     assert sitemeasure.plan(whole, pages=1) == sitemeasure.plan(str(tmp_path), pages=1)
-    assert sitemeasure.plan(whole, pages=1).covered == 60
+    assert sitemeasure.plan(whole, pages=1, cover="pages").covered == 60
     assert capsys.readouterr() == ("", "")
 
 
@@ -61,7 +61,7 @@ def test_it_lives_beside_an_analysis_module_of_the_user(serve, tmp_path, theirs,
     (tmp_path / "script.py").write_text(
         f"import {imports}\n"
         f"feed = sitemeasure.crawl('{serve(tree(9)).origin}', rate=0)\n"
-        "size, plan = sitemeasure.estimate(feed), sitemeasure.plan(feed, pages=1)\n"
+        "size, plan = sitemeasure.estimate(feed), sitemeasure.plan(feed, pages=1, cover='pages')\n"
         "print(analysis.OWNER, len(feed.pages), size.pages.low, plan.covered)"
     )
     ran = subprocess.run(

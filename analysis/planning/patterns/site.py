@@ -99,6 +99,7 @@ def read_patterns(source: Source, ignored: TagSet, progress: Progress = silent) 
     if source.feed:
         state = source.feed.state
         ids = [state.ids[url] for url in reading.urls]
+        sketches = [row.markup_sketch for url_id in ids if (row := state.rows[url_id])]
         content = np.flatnonzero(find_content(state).is_content[ids])
     found = find_templates(
         [reading.urls[page] for page in content],
@@ -158,7 +159,8 @@ def _read(source: Source, ignored: TagSet, progress: Progress, key: str) -> _Rea
         number = class_numbers.setdefault(hashlib.sha256(members.data).digest(), len(covers))
         if number == len(covers):
             covers.add(members)
-        return number, cost, title, sketch_markup(turbohtml.parse(html))
+        # A feed's rows hold their sketches.
+        return number, cost, title, b"" if source.feed else sketch_markup(turbohtml.parse(html))
 
     read = source.read(summarize, progress)
     return _Reading(key, list(numbers), covers.to_bytes(), read.urls, read.summaries, read.notes)
