@@ -7,8 +7,6 @@ Debian manual is a folder of pages in --sites. The site is the pages that the fi
 defects only score a sample: no method sees them.
 """
 
-import argparse
-import json
 from collections.abc import Iterable
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -21,14 +19,11 @@ from analysis.planning.exact import solve_exact
 from analysis.planning.planner import make_plan
 from analysis.planning.problem import Problem
 from analysis.planning.sets import Sets
-from benchmarks.planning.sites import DEBIAN_SITES, HELD_OUT, debian_site, listed_pages
+from benchmarks.planning.sites import Defects, listed_pages, sites_with_defects
 
 SAMPLE = 20
 DRAWS = 200
 COLUMNS = ("site", "pages", "kinds", "sinks", "random", "folders", "patterns", "best possible")
-
-Defects = dict[str, list[str]]
-Row = tuple[str, int, int, list[float]]
 
 
 def shown(defects: Defects, sample: Iterable[str]) -> int:
@@ -69,32 +64,11 @@ def score(folder: Path, defects: Defects) -> tuple[int, int, list[float]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("defects", type=Path)
-    parser.add_argument("names", nargs="*")
-    parser.add_argument("--sites", type=Path, default=Path())
-    arguments = parser.parse_intermixed_args()
-    files = sorted(arguments.defects.glob("*.defects.json"))
-    groups: dict[str, list[Row]] = {"other sites": [], "manuals": [], "held-out manuals": []}
-    for name in arguments.names or [file.name.partition(".")[0] for file in files]:
-        folder = debian_site(name) if name in DEBIAN_SITES else arguments.sites / name
-        defects = json.loads((arguments.defects / f"{name}.defects.json").read_text())
-        groups[_group(name)].append((name, *score(folder, defects)))
-    table = []
-    for group, rows in groups.items():
-        if rows:
-            table += [
-                *rows,
-                (f"mean of {group}", None, None, np.mean([r[3] for r in rows], axis=0)),
-            ]
-    lines = [(*row[:3], *(f"{share:.0%}" for share in row[3])) for row in table]
-    print(format_table(COLUMNS, lines))
-
-
-def _group(name: str) -> str:
-    if name in HELD_OUT:
-        return "held-out manuals"
-    return "manuals" if name in DEBIAN_SITES else "other sites"
+    rows = [
+        (name, *score(folder, defects)) for name, folder, defects in sites_with_defects(__doc__)
+    ]
+    rows.append(("mean", None, None, np.mean([row[3] for row in rows], axis=0)))
+    print(format_table(COLUMNS, [(*row[:3], *(f"{x:.0%}" for x in row[3])) for row in rows]))
 
 
 if __name__ == "__main__":

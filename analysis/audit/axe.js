@@ -1,0 +1,23 @@
+// Runs in the page after axe-core, and returns what checks.Failure holds.
+// Frames are left out: as a rule they are another site's.
+async () => {
+  const options = { resultTypes: ["violations"], elementRef: true, selectors: false };
+  const { violations } = await axe.run(document, { ...options, iframes: false, preload: false });
+  const failures = new Map();
+  for (const rule of violations) {
+    for (const { element, html, impact } of rule.nodes) {
+      const cause = {
+        rule: rule.id,
+        tag: element.localName,
+        first_class: element.classList[0] ?? "",
+        parent: element.parentElement?.localName ?? "",
+      };
+      const key = JSON.stringify(cause);
+      if (!failures.has(key)) {
+        const about = { help: rule.help, help_url: rule.helpUrl, rule_tags: rule.tags };
+        failures.set(key, { ...cause, ...about, impact, html: html.slice(0, 300) });
+      }
+    }
+  }
+  return { checker: `axe-core ${axe.version}`, failures: [...failures.values()].slice(0, 1000) };
+}

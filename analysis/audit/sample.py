@@ -1,0 +1,84 @@
+"""The pages that an audit checks: the plan's, more with unusual markup, and random ones."""
+
+import math
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from analysis.planning.options import PageNames
+from analysis.planning.patterns.site import Markup, read_patterns
+from analysis.planning.patterns.weights import Risk
+from analysis.planning.planner import make_plan
+from analysis.planning.problem import Problem, greedy_steps
+from analysis.planning.progress import Progress, silent
+from analysis.planning.result import Plan, Role
+from analysis.planning.sets import Ids
+from analysis.planning.sources import Source
+
+PAGES_BY_HAND = 20
+_SHARE_AT_RANDOM = 0.5  # at least, unless few pages are checked
+
+
+@dataclass(frozen=True)
+class AuditSample:
+    site: Markup
+    plan: Plan  # the pages to check by hand
+    urls: list[str]  # all that the browser checks
+    random_urls: frozenset[str]
+
+
+def choose_sample(
+    source: Source,
+    pages: int,
+    *,
+    include: PageNames = (),
+    seed: int = 0,
+    progress: Progress = silent,
+) -> AuditSample:
+    """At most `pages` pages, unless the user includes more."""
+    site = read_patterns(source, frozenset(), progress)
+    by_hand = min(PAGES_BY_HAND, math.ceil(pages * (1 - _SHARE_AT_RANDOM)))
+    plan = make_plan(
+        source,
+        pages=by_hand,
+        cover="patterns",
+        include=include,
+        add_random=by_hand < pages,
+        seed=seed,
+        progress=progress,
+    )
+    urls = [page.url for page in plan.selected if not page.is_document]
+    random_urls = [page.url for page in plan.selected if page.role is Role.RANDOM]
+    numbers = {url: page for page, url in enumerate(site.urls)}
+    taken = np.array([numbers[url] for url in urls if url in numbers], np.int64)
+
+    room = max(pages - len(urls), 0)
+    unusual = _unusual_pages(site, taken, max(room - int(pages * _SHARE_AT_RANDOM), 0))
+    drawn = _draw_by_type(site, np.append(taken, unusual), room - len(unusual), seed)
+    random_urls += [site.urls[page] for page in drawn]
+    urls += [site.urls[page] for page in (*unusual, *drawn)]
+    return AuditSample(site, plan, urls, frozenset(random_urls))
+
+
+def _unusual_pages(site: Markup, taken: Ids, most: int) -> Ids:
+    """Those that show the risks which are left, and then one of each type that has no page yet."""
+    risks = tuple(risk.on("")[1] for risk in Risk)
+    left = site.left_by(taken) * [name.startswith(risks) for name in site.names]
+    costs = np.ones(len(site.covers), np.int64)
+    problem = Problem(site.covers, costs, left, most, site.undominated(costs))
+    pages = site.representatives[list(greedy_steps(problem))].tolist()
+    firsts = dict(zip(site.types[::-1].tolist(), range(len(site.urls))[::-1], strict=True))
+    unseen = set(range(len(site.type_names))) - set(site.types[[*taken, *pages]].tolist())
+    return np.fromiter(islice([*pages, *(firsts[each] for each in sorted(unseen))], most), np.int64)
+
+
+def _draw_by_type(site: Markup, taken: Ids, count: int, seed: int) -> Ids:
+    """A systematic sample, which gives each type its share and each page the same chance."""
+    rng = np.random.default_rng(seed)
+    pages = rng.permutation(np.setdiff1d(np.flatnonzero(site.is_content), taken))
+    pages = pages[np.argsort(site.types[pages], kind="stable")]
+    if count >= len(pages):
+        return pages
+    places = (np.arange(count) + rng.random()) * len(pages) / max(count, 1)
+    return np.take(pages, places.astype(np.int64))
