@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 from collections import deque
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
 
@@ -18,6 +17,7 @@ from analysis.web.site import Site
 
 _MOST_QUEUED = 24
 _PIPE_BYTES = 2**22
+_BYTES_PER_SEND = 2**11  # the kernel's own, at most
 
 
 class Reader:
@@ -25,7 +25,8 @@ class Reader:
 
     def __init__(self, site: Site, *, is_fast: bool) -> None:
         self._site = site
-        self._awaited: deque[asyncio.Future[Reading | None]] = deque()
+        self._awaited: deque[tuple[asyncio.Future[Reading | None], int]] = deque()
+        self._room = 0  # bytes that can be sent without waiting
         self._is_ready = False
         self._decode = msgpack.Decoder(Reading | None).decode
         self._worker = ExitStack()
@@ -35,10 +36,18 @@ class Reader:
                 self._start_worker()
 
     async def read(self, job: Job) -> Reading:
-        if self._is_ready and job.answer.status == 200 and len(self._awaited) < _MOST_QUEUED:
+        message = msgpack.encode(job) if self._is_ready and job.answer.status == 200 else b""
+        size = len(message) + _BYTES_PER_SEND
+        # A send that waits for a busy worker, while that waits to send to us, would never end.
+        has_room = not self._awaited or (size < self._room and len(self._awaited) < _MOST_QUEUED)
+        if message and has_room:
             result: asyncio.Future[Reading | None] = asyncio.Future()
-            self._awaited.append(result)
-            self._sender.submit(self._pipe.send_bytes, msgpack.encode(job))
+            self._awaited.append((result, size))
+            self._room -= size
+            try:
+                self._pipe.send_bytes(message)
+            except OSError:
+                self.close()
             if done := await result:
                 return done
         return job.run(self._site)
@@ -56,6 +65,7 @@ class Reader:
         with ours, theirs:
             for end in (ours, theirs):
                 end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _PIPE_BYTES)
+            self._room = ours.getsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF) // 2
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", reading.__name__, site.home, site.asked, site.folder],
                 stdin=theirs.fileno(),
@@ -64,8 +74,6 @@ class Reader:
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
             )
             self._pipe = on_close.enter_context(Connection(ours.detach()))
-        # Sending from the loop could block while the worker blocks on sending to us.
-        self._sender = on_close.enter_context(ThreadPoolExecutor(1))
         on_close.callback(process.wait)
         on_close.callback(process.kill)
         loop.add_reader(self._pipe.fileno(), self._receive)
@@ -81,5 +89,7 @@ class Reader:
         self._is_ready = True
 
     def _finish_oldest(self, result: Reading | None) -> None:
-        if not (awaited := self._awaited.popleft()).cancelled():
+        awaited, size = self._awaited.popleft()
+        self._room += size
+        if not awaited.cancelled():
             awaited.set_result(result)

@@ -122,18 +122,23 @@ def acting_targets(document: Document, anchors: list[tuple[Element, Link]]) -> t
     A URL that another anchor presents with plain words is a page: "Show" beside "Delete".
     """
     scripted = {anchor.position for anchor in document.select(_SCRIPTED)}
+    labels = set(filter(_may_act, [link.text for _, link in anchors]))
     acting: dict[str, None] = {}
-    plain = set()
-    for anchor, link in anchors:
-        if link.kind is not LinkKind.SITE or not link.target:
-            continue
-        is_icon = len(link.text) < 2
-        verb = _icon_verb(anchor) if is_icon else _label_verb(link.text)
-        if (verb and _acts_on(verb, link.target)) or (scripted and anchor.position in scripted):
-            acting[link.target] = None
-        elif not is_icon:
-            plain.add(link.target)
-    return tuple(target for target in acting if target not in plain)
+    for anchor, link in anchors if scripted or labels else ():
+        if (scripted or link.text in labels) and link.kind is LinkKind.SITE and link.target:
+            verb = _label_verb(link.text) if len(link.text) > 1 else _icon_verb(anchor)
+            if (verb and _acts_on(verb, link.target)) or anchor.position in scripted:
+                acting[link.target] = None
+    for anchor, link in anchors if acting else ():
+        if link.text not in labels and anchor.position not in scripted:
+            acting.pop(link.target or "", None)
+    return tuple(acting)
+
+
+@lru_cache(2**14)
+def _may_act(text: str) -> bool:
+    """Whether a link's text is an action, or so short that the link is an icon."""
+    return len(text) < 2 or bool(_label_verb(text))
 
 
 def _icon_verb(anchor: Element) -> str | None:
