@@ -75,7 +75,7 @@ class Fetcher:
 
     def request(self, url: str, **meta: Any) -> Request:
         """A request whose every answer comes back: the feed records redirects and errors too."""
-        cookies = meta.get("hop_cookies")
+        cookies, url = meta.get("hop_cookies"), url.partition("#")[0]  # a hash route is not sent
         meta = {
             "in_scope": True,
             "pages_only": True,

@@ -53,6 +53,10 @@ class PacingMiddleware:
         self._stopped.set()
 
     async def process_request(self, request: Request) -> None:
+        if "is_page_part" in request.meta:  # a script or its data comes in its page's turn
+            await asyncio.sleep(min(max(self._paused_until - time.monotonic(), 0), LONGEST_PAUSE))
+            request.meta["sent"] = time.monotonic()
+            return
         async with self._queue:
             while (wait := self._time_to_next_turn()) > 0:
                 with suppress(TimeoutError):
@@ -65,7 +69,8 @@ class PacingMiddleware:
         if "sent" not in meta:  # it came from a cache
             return response
         if status < 400:
-            self._recover(meta.get("download_latency", 0))
+            if "is_page_part" not in meta:
+                self._recover(meta.get("download_latency", 0))
             return response
         self._delay_retry(request)
         pause = retry_after(response) if status in {_TOO_MANY_REQUESTS, 503} else 0

@@ -1,0 +1,178 @@
+"""The browser's only network: what a page may ask for, fetched by the crawl's own rules."""
+
+import asyncio
+import json
+import re
+from base64 import b64encode
+from collections import OrderedDict
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from analysis.feed.records import DISALLOWED
+from analysis.web import urls
+from analysis.web.responses import BUSY_STATUSES, Answer
+from sitemeasure.credentials import Credentials
+from sitemeasure.fetching import Fetcher, FetchError, answer_of
+from sitemeasure.policy.scope import Scope
+
+# Requests, replies and resource types are those of the DevTools protocol's Fetch domain.
+Message = dict[str, Any]
+
+DATA = frozenset({"XHR", "Fetch"})
+_CODE = frozenset({"Script", "Stylesheet", "Preflight"})
+_PICTURES = frozenset({"Image", "Font"})
+_PICTURE_FILE = re.compile(r"\.(?:avif|jpe?g|png|svg|webp|woff2?|[ot]tf)$", re.IGNORECASE)
+_COUNTS_VISITORS = re.compile(
+    r"//[^/]*\b(?:google-analytics|googletagmanager|googlesyndication|googleadservices|doubleclick"
+    r"|connect\.facebook|bat\.bing|hotjar|clarity\.ms|segment\.(?:com|io)|mixpanel|amplitude"
+    r"|plausible\.io|usefathom|cloudflareinsights|scorecardresearch|quantserve|statcounter"
+    r"|mc\.yandex|hm\.baidu|stats\.wp|hs-analytics|omtrdc|adobedtm|nr-data|siteimproveanalytics"
+    r"|goatcounter|gc\.zgo|posthog|chartbeat|snap\.licdn)\b"
+    r"|/(?:(?:matomo|piwik)\.(?:js|php)|gtag/js|gtm\.js|g/collect|_vercel/insights|cdn-cgi/rum)\b",
+    re.IGNORECASE,
+)
+_GRAPHQL_QUERY = re.compile(r"\s*(?:\{|query\b|fragment\b)")
+_OURS_TO_SEND = re.compile(r"user-agent|accept-encoding|sec-ch-.*|if-.*|range", re.IGNORECASE)
+_NOT_PASSED_ON = {"content-encoding", "content-length", "transfer-encoding", "content-disposition"}
+_MOST_AT_ONCE = 6  # as a browser asks of one host
+_CACHE_BYTES = 2**26
+
+
+class Refused(Exception):
+    """The request is not made. If it has a message, the page may lack content for that reason."""
+
+
+class Network:
+    def __init__(
+        self, crawler: Crawler, credentials: Credentials, scope: Scope, *, pictures: bool
+    ) -> None:
+        self._crawler, self._credentials, self._scope = crawler, credentials, scope
+        self._fetcher = Fetcher(crawler, credentials)
+        self.pictures = pictures
+        self._at_once = asyncio.Semaphore(_MOST_AT_ONCE)
+        self._cache: OrderedDict[str, asyncio.Task[Message]] = OrderedDict()
+        self._sizes: dict[str, int] = {}
+        self._cached_bytes = 0
+
+    async def reply(self, request: Message, kind: str, page_url: str) -> Message:
+        """Raises Refused."""
+        await self._check(request, kind, page_url)
+        if request["method"] != "GET":
+            return await self._fetch(request, kind)
+        url = request["url"]
+        if url not in self._cache:
+            self._cache[url] = asyncio.create_task(self._fetch(request, kind))
+            self._cache[url].add_done_callback(lambda task: self._keep(url, task))
+        self._cache.move_to_end(url)
+        return await asyncio.shield(self._cache[url])  # other pages may wait for it too
+
+    def close(self) -> None:
+        for task in self._cache.values():
+            task.cancel()
+
+    async def _check(self, request: Message, kind: str, page_url: str) -> None:
+        url, site = request["url"], self._credentials.site
+        if not urls.split(url) or _COUNTS_VISITORS.search(url):
+            raise Refused
+        is_own = site.serves(url)
+        if kind in _PICTURES:
+            # Another host's picture without a file name is, as a rule, a counter.
+            if not (self.pictures and (is_own or _PICTURE_FILE.search(urls.path_of(url)))):
+                raise Refused
+        elif kind == "Other":  # an icon, something fetched ahead, or the script of a worker
+            is_ahead = "prefetch" in request["headers"].get("Sec-Purpose", "")
+            if is_ahead or not urls.path_of(url).endswith("js"):
+                raise Refused
+        elif kind not in _CODE | DATA:
+            raise Refused
+        if not _only_reads(request):
+            raise Refused("its scripts ask by POST" if is_own and kind in DATA else "")
+        if not await self._scope.is_harmless(page_url, url):
+            raise Refused
+        # The page's own robots.txt is known by now. A handler may not wait for another.
+        located = site.locate(url)[0] or url
+        is_beside = urls.origin_of(located) == urls.origin_of(page_url)
+        if is_beside and not await self._scope.robots.allows(located):
+            raise Refused(f"{DISALLOWED} forbids its scripts or data" if _builds(kind) else "")
+
+    async def _fetch(self, asked: Message, kind: str) -> Message:
+        sent = {
+            name: v for name, v in asked["headers"].items() if not _OURS_TO_SEND.fullmatch(name)
+        }
+        request = self._fetcher.request(asked["url"], pages_only=False, is_page_part=True)
+        request = request.replace(method=asked["method"], headers=sent, body=asked.get("postData"))
+        request.meta["hop_cookies"] = sent.get("Cookie")
+        matters = _builds(kind) and self._credentials.site.serves(asked["url"])
+        try:
+            answer = await self._download(request)
+        except Exception as error:
+            cause = FetchError.of(error)
+            raise Refused(
+                f"its scripts or data got no answer ({cause})" if matters else ""
+            ) from None
+        if matters and answer.status in BUSY_STATUSES:
+            raise Refused(f"its scripts or data got no answer (status {answer.status})")
+        if kind not in DATA and answer.status == 200:  # so that Chromium compiles a script once
+            answer.headers["cache-control"] = ["max-age=86400"]
+        return reply_with(answer)
+
+    async def _download(self, request: Request) -> Answer:
+        """Through all downloader middlewares, but past the engine, which a handler may not call."""
+        downloader = self._crawler.engine.downloader
+        async with self._at_once:
+            while isinstance(
+                result := await downloader.middleware.download_async(
+                    downloader.handlers.download_request_async, request
+                ),
+                Request,
+            ):
+                request = result  # a retry
+                await asyncio.sleep(request.meta.pop("delay", 0))
+        return answer_of(result)
+
+    def _keep(self, url: str, task: "asyncio.Task[Message]") -> None:
+        if task.cancelled() or task.exception():
+            del self._cache[url]
+            return
+        self._sizes[url] = len(task.result()["body"]) + 2000  # with headers, so that none is free
+        self._cached_bytes += self._sizes[url]
+        while self._cached_bytes > _CACHE_BYTES:
+            oldest = next(each for each in self._cache if each in self._sizes)
+            self._cached_bytes -= self._sizes.pop(oldest)
+            del self._cache[oldest]
+
+
+def reply_with(answer: Answer) -> Message:
+    headers = [
+        {"name": name, "value": value}
+        for name, values in answer.headers.items()
+        if name not in _NOT_PASSED_ON
+        for value in values
+    ]
+    return {
+        "responseCode": answer.status,
+        "responsePhrase": "-",  # Chromium refuses a status that it has no phrase for
+        "responseHeaders": headers,
+        "body": b64encode(answer.body).decode(),
+    }
+
+
+def _builds(kind: str) -> bool:
+    return kind == "Script" or kind in DATA
+
+
+def _only_reads(request: Message) -> bool:
+    """A safe method (RFC 9110, 9.2.1), or GraphQL queries, which are sent by POST."""
+    if request["method"] != "POST":
+        return request["method"] in {"GET", "HEAD", "OPTIONS"}
+    try:
+        body = json.loads(request.get("postData", ""))
+        queries = [each["query"] for each in (body if isinstance(body, list) else [body])]
+        return bool(queries) and all(
+            _GRAPHQL_QUERY.match(query) and not re.search(r"\bmutation\b", query)
+            for query in queries
+        )
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return False

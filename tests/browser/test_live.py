@@ -1,0 +1,47 @@
+import asyncio
+
+import pytest
+
+from sitemeasure.browser.live import open_browser
+from sitemeasure.browser.tab import PageFailed
+from sitemeasure.options import CrawlOptions
+from tests.server import Reply, redirect, text
+
+STYLED = """<link rel=stylesheet href=/s.css><h1></h1><img src=/logo.svg><img src=/matomo.php?id=1>
+<script src=/app.js></script>"""
+
+
+def test_a_live_page_is_built_and_styled_within_the_promises(serve, crawl):
+    script = """setTimeout(async () => {
+        document.querySelector("h1").append(await (await fetch("/title")).text());
+        fetch("/private/data"); fetch("/logout"); fetch("/save", {method: "POST"});
+    }, 900)"""
+    server = serve(
+        {
+            "/": "Home",
+            "/robots.txt": text("User-agent: *\nDisallow: /private/"),
+            "/old": redirect("/styled"),
+            "/styled": Reply(STYLED, headers={"Content-Security-Policy": "default-src 'self'"}),
+            "/s.css": text("h1 { color: rgb(1, 2, 3) }", "text/css"),
+            "/app.js": text(script, "text/javascript"),
+            "/title": text("Built"),
+        }
+    )
+    feed = crawl(server).feed
+    server.requests.clear()
+
+    async def look():
+        options = CrawlOptions(server.origin, auth="user:s3cret-word", rate=0)
+        async with open_browser(feed, options) as browser:
+            for path, reason in ("/private/a", "robots.txt"), ("/gone", "status 404"):
+                with pytest.raises(PageFailed, match=reason):
+                    async with browser.page(server.origin + path):
+                        pass
+            async with browser.page(f"{server.origin}/old") as page:
+                await page.add_script_tag(content="var h1 = document.querySelector('h1')")
+                return await page.evaluate("[h1.textContent, getComputedStyle(h1).color]")
+
+    assert asyncio.run(look()) == ["Built", "rgb(1, 2, 3)"]
+    asked = {"/robots.txt", "/gone", "/old", "/styled", "/s.css", "/app.js", "/logo.svg", "/title"}
+    assert set(server.paths) == asked
+    assert all("Authorization" in request.headers for request in server.requests)
