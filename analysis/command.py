@@ -9,7 +9,7 @@ from typing import Any, NoReturn, Protocol
 from analysis.errors import SitemeasureError, explain
 from analysis.output import printable
 
-INTERRUPTED = 130
+FOUND_FAULTS, INTERRUPTED = 3, 130
 
 
 class Command(Protocol):

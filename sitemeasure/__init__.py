@@ -6,10 +6,12 @@ from sitemeasure.namesake import claim_analysis_modules
 
 if TYPE_CHECKING:
     from sitemeasure.api import (
+        Check,
         Plan,
         SiteFeed,
         SitemeasureError,
         SiteSize,
+        check,
         crawl,
         estimate,
         open_feed,
@@ -18,10 +20,12 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Check",
     "Plan",
     "SiteFeed",
     "SiteSize",
     "SitemeasureError",
+    "check",
     "crawl",
     "estimate",
     "open_feed",

@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
+from analysis.check.result import Check
 from analysis.errors import SitemeasureError, UsageError
 from analysis.feed.reading import Feed, find_feeds
 from analysis.planning.options import PlanOptions
@@ -18,7 +19,9 @@ from sitemeasure.options import CrawlOptions
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-__all__ = ["Plan", "SiteSize", "SitemeasureError"]
+    from sitemeasure.runner import Stop
+
+__all__ = ["Check", "Plan", "SiteSize", "SitemeasureError"]
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -72,15 +75,9 @@ def _typed_as_planner(
 @_typed_as_options(CrawlOptions)
 def crawl(domain: str, **options: Any) -> SiteFeed:
     """Crawl a site, or go on with its feed. The options are those of `sitemeasure crawl`."""
-    from sitemeasure.runner import Stop, run_crawl
+    from sitemeasure.runner import run_crawl
 
-    stop = Stop()
-    # In a thread of its own, since the caller's may be running an event loop, as Jupyter's is.
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            result = thread.submit(run_crawl, {**options, "domain": domain}, stop).result()
-        finally:
-            stop.set()
+    result = _in_a_thread(lambda stop: run_crawl({**options, "domain": domain}, stop))
     if result.error or not result.feed:
         raise result.error or SitemeasureError("The crawl was stopped before its first page.")
     for note in result.skipped_rows:
@@ -110,6 +107,26 @@ def plan(source: PathName, **options: Any) -> Plan:
     if isinstance(source, SiteFeed):
         return make_plan(feed_source(source._feed), **options)
     return make_plan(_only(find_sources(Path(source)), source), **options)
+
+
+def check(feed: PathName = "feeds", *, outside: bool = False, **options: Any) -> Check:
+    """What is broken on a crawled site, and where. Options are as for `sitemeasure check`."""
+    from sitemeasure.checking import check_feed
+
+    opened = feed if isinstance(feed, SiteFeed) else open_feed(feed)
+    return _in_a_thread(lambda stop: check_feed(opened._feed, options, stop, outside=outside))
+
+
+def _in_a_thread(work: "Callable[[Stop], T]") -> T:
+    """The caller's own thread may be running an event loop, as Jupyter's is."""
+    from sitemeasure.runner import Stop
+
+    stop = Stop()
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(work, stop).result()
+        finally:
+            stop.set()
 
 
 def _only(sites: list[T], path: PathName) -> T:

@@ -13,7 +13,7 @@ from uuid import uuid4
 from analysis.errors import SitemeasureError, UsageError, explain
 from analysis.size.summary import SiteSize, summarize
 from analysis.web.urls import without_www
-from sitemeasure.credentials import Credentials
+from sitemeasure.credentials import has_secrets
 from sitemeasure.options import CrawlOptions
 from sitemeasure.runner import Stop, project_settings, run_crawl
 from sitemeasure.start import Start
@@ -64,7 +64,7 @@ def crawl_sites(
     """Crawl each site once, `tell` how each ends, and report on them in the order given."""
     by_host, (executor, stop) = _by_host(sites), workers
     parsed = CrawlOptions.parse({**options, "domain": "any"})
-    if len(by_host) > 1 and (Credentials(Start.parse("any"), parsed).is_secret or parsed.urls):
+    if len(by_host) > 1 and (has_secrets(options) or parsed.urls):
         raise UsageError("Credentials and urls belong to one site. Crawl it by itself.")
     # A worker has a working folder of its own.
     paths = {name: getattr(parsed, name) for name in ("feeds", "urls", "ca_file")}

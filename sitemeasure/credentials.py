@@ -4,6 +4,8 @@ import html
 import json
 import re
 from base64 import b64encode
+from collections.abc import Mapping
+from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
 from analysis.web import urls
@@ -57,6 +59,12 @@ class Credentials:
         for secret in self.secrets:
             content = content.replace(secret, urls.REDACTED.encode())
         return content
+
+
+def has_secrets(arguments: Mapping[str, Any]) -> bool:
+    """Whether the options of a crawl hold any, and so are for one site alone."""
+    options = CrawlOptions.parse({**arguments, "domain": "any"})
+    return Credentials(Start.parse(options.domain), options).is_secret
 
 
 def _is_unlike_a_word(text: str) -> bool:

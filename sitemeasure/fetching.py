@@ -17,6 +17,7 @@ from sitemeasure.credentials import Credentials
 from sitemeasure.handlers.http import BadCertificate, CannotConnect, NoAnswer
 
 MOST_REDIRECTS = 20
+_HEADERS = {"hop_cookies": "Cookie", "referrer": "Referer"}  # by their key in a request's meta
 
 # The messages of other download handlers may quote a secret, so only their kind is used.
 _REASONS: dict[type[BaseException], str] = {
@@ -87,7 +88,7 @@ class Fetcher:
         return Request(
             url if cookies else self._credentials.sign(url),
             NO_CALLBACK,
-            headers={"Cookie": cookies} if cookies else None,
+            headers={name: meta[key] for key, name in _HEADERS.items() if meta.get(key)},
             meta=meta,
             dont_filter=True,
         )

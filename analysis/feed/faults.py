@@ -20,9 +20,7 @@ class BrokenLink(NamedTuple):
 def broken_links(feed: Feed, graph: LinkGraph | None = None) -> Iterator[BrokenLink]:
     """Each hyperlink that a visitor could not follow to a place on the site, in fetch order."""
     state = feed.state
-    graph = graph or LinkGraph.of(state)
-    dead_ends = graph.is_broken[graph.final].nonzero()[0].tolist()
-    reasons = {state.urls[url_id]: why_broken(state, graph, url_id) for url_id in dead_ends}
+    reasons = reasons_by_url(state, graph or LinkGraph.of(state))
     for page in feed.records():
         if isinstance(page, UrlRecord) and state.outcome(state.ids[page.url]) is Outcome.PAGE:
             for link in page.links:
@@ -30,6 +28,12 @@ def broken_links(feed: Feed, graph: LinkGraph | None = None) -> Iterator[BrokenL
                     yield BrokenLink(page.url, link, MALFORMED)
                 elif link.kind is LinkKind.SITE and (reason := reasons.get(link.target or "")):
                     yield BrokenLink(page.url, link, reason)
+
+
+def reasons_by_url(state: CrawlState, graph: LinkGraph) -> dict[str, str]:
+    """Each URL that is broken, or redirects to one that is."""
+    dead_ends = graph.is_broken[graph.final].nonzero()[0].tolist()
+    return {state.urls[url_id]: why_broken(state, graph, url_id) for url_id in dead_ends}
 
 
 def why_broken(state: CrawlState, graph: LinkGraph, url_id: int) -> str:

@@ -106,6 +106,11 @@ def media_addresses(document: Document) -> set[str]:
     return {value for each in embedding for name in _MEDIA_NAMES if (value := each.attr(name))}
 
 
+def resolver_of(url: str, document: Document, encoding: str, site: Site) -> Resolver:
+    """For the hrefs of the page at `url`."""
+    return _resolver(url, document.select("base[href]"), encoding, site)
+
+
 def _forbids_indexing(directives: str) -> bool:
     return any(part.strip() in {"noindex", "none"} for part in directives.lower().split(","))
 

@@ -53,6 +53,8 @@ class PacingMiddleware:
         self._stopped.set()
 
     async def process_request(self, request: Request) -> None:
+        if "is_outside" in request.meta:  # another host, whose pace is the sender's to keep
+            return
         if "is_page_part" in request.meta:  # a script or its data comes in its page's turn
             await asyncio.sleep(min(max(self._paused_until - time.monotonic(), 0), LONGEST_PAUSE))
             request.meta["sent"] = time.monotonic()
@@ -66,7 +68,7 @@ class PacingMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response:
         status, meta = response.status, request.meta
-        if "sent" not in meta:  # it came from a cache
+        if "sent" not in meta:  # it came from a cache, or from another host
             return response
         if status < 400:
             if "is_page_part" not in meta:

@@ -1,0 +1,1 @@
+"""What is broken on a site, and where: its links, fragments and embedded files."""
