@@ -104,14 +104,19 @@ _SCRIPTED = (
 )
 
 
-def why_it_acts(address: str) -> str | None:
-    """Why a URL must not be requested, judged by its path and query alone."""
+def why_it_acts(address: str, *, is_listed: bool = False) -> str | None:
+    """Why a URL must not be requested, judged by its path and query.
+
+    `is_listed` says that a sitemap offers it for reading, as a manual does with /list/remove.
+    """
     path, _, query = address.partition("?")
     if _TOKEN.search(address):
         return CARRIES_A_TOKEN
     if _BACK_OFFICE.search(address) and not _DOCUMENT.fullmatch(address):
         return BACK_OFFICE
-    if _path_acts(path, has_query=bool(query)) or (query and _query_acts(query)):
+    if _path_acts(path, has_query=bool(query), is_listed=is_listed) or (
+        query and _query_acts(query)
+    ):
         return NAMES_AN_ACTION
     return None
 
@@ -180,7 +185,7 @@ def _verb_of(phrase: str) -> str | None:
     return next((verb for verb in joined if verb in _VERBS), None)
 
 
-def _path_acts(path: str, *, has_query: bool) -> bool:
+def _path_acts(path: str, *, has_query: bool, is_listed: bool = False) -> bool:
     steps = unquote_plus(path).strip("/").split("/")
     verbs = [(at, verb) for at, step in enumerate(steps) if (verb := _verb_of(_stem(step)))]
     if not verbs or _DATED_FOLDER.search(path):
@@ -198,7 +203,8 @@ def _path_acts(path: str, *, has_query: bool) -> bool:
         elif is_document:
             acts = False
         elif verb in DESTROY:
-            acts = has_object or (not is_reading and (is_bare or bool(_SCRIPT.search(steps[at]))))
+            is_suspect = (is_bare and not is_listed) or bool(_SCRIPT.search(steps[at]))
+            acts = has_object or (is_suspect and not is_reading)
         else:
             acts = has_object
         if acts:

@@ -56,24 +56,25 @@ class Scope:
                 return "excluded"
         if _redirects_before(state, url_id) > MOST_REDIRECTS:
             return f"behind more than {MOST_REDIRECTS} redirects"
-        if reason := await self._forbids(url):
+        is_listed = bool(state.listed[url_id])
+        if reason := await self._forbids(url, is_listed=is_listed):
             return reason
-        linked_from = parent != NO_URL and state.rows[parent]
+        linked_from = parent != NO_URL and not is_listed and state.rows[parent]
         if linked_from and url in linked_from.actions and not self.keeps(url):
             return LABELLED_AS_AN_ACTION
         return None
 
-    async def _forbids(self, url: str) -> str | None:
+    async def _forbids(self, url: str, *, is_listed: bool = False) -> str | None:
         if 0 < self._longest_url < len(url):
             return f"URL over the limit of {self._longest_url:,} characters"
-        if action := self._why_it_acts(url):
+        if action := self._why_it_acts(url, is_listed=is_listed):
             return action
         if _NESTED_URLS.search(url) and not self.keeps(url):
             return "holds URLs nested three deep"
         return None if await self.robots.allows(url) else DISALLOWED
 
-    def _why_it_acts(self, url: str) -> str | None:
-        reason = why_it_acts(urls.clean(urls.past_origin(url)))
+    def _why_it_acts(self, url: str, *, is_listed: bool = False) -> str | None:
+        reason = why_it_acts(urls.clean(urls.past_origin(url)), is_listed=is_listed)
         return reason if reason and not self.keeps(url) else None
 
 

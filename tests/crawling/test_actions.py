@@ -77,3 +77,9 @@ def test_no_redirect_or_sitemap_leads_to_an_action(serve, crawl):
 def test_keep_overrides_the_rule(serve, crawl):
     routes = {"/": links("/post/7/delete") + ACTING_ANCHORS[0], "/post/7/delete": "a", "/bye": "b"}
     assert crawl(serve(routes), keep="delete|bye").pages == set(routes)
+
+
+def test_a_bare_verb_that_a_sitemap_lists_is_a_page(serve, crawl):
+    server = serve({"/": '<a href="/cpp/list/remove">remove</a>', "/cpp/list/remove": "Removes"})
+    server.routes["/sitemap.xml"] = sitemap(f"{server.origin}/cpp/list/remove")
+    assert "/cpp/list/remove" in crawl(server).pages
