@@ -70,7 +70,10 @@ class CheckSpider(SiteSpider):
     async def _ask_the_site(self, uses: Uses, kinds_by_url: dict[str, list[Kind]]) -> None:
         async def ask(url: str) -> None:
             referrer = uses.places[Use(kinds_by_url[url][0], url)][0].page  # against hotlink rules
-            await self._ask(url, kinds_by_url[url], referrer=referrer)
+            kinds = kinds_by_url[url]
+            # HEAD spares the server, but some servers answer it wrongly, so GET has the last word.
+            if await self._troubles_of(url, kinds, referrer=referrer, method="HEAD"):
+                self._troubles.update(await self._troubles_of(url, kinds, referrer=referrer))
 
         await _in_parallel(ask, kinds_by_url, self.settings.getint("CONCURRENT_REQUESTS"))
         if self._troubles:  # an outage or a log-in wall would break them all: this raises then
@@ -84,13 +87,14 @@ class CheckSpider(SiteSpider):
 
         async def ask(host: str) -> None:
             for url in by_host[host]:
-                await self._ask(
+                troubles = await self._troubles_of(
                     url,
                     kinds_by_url[url],
                     is_outside=True,
                     dont_retry=True,
                     download_timeout=_OUTSIDE_TIMEOUT,
                 )
+                self._troubles.update(troubles)
 
         await _in_parallel(ask, by_host, _HOSTS_AT_ONCE)
         if not any(map(_is_a_name, [urls.host_of(self._site.home), *self._answering_hosts])):
@@ -98,12 +102,14 @@ class CheckSpider(SiteSpider):
                 if trouble.reason == _UNKNOWN_HOST:
                     self._troubles[use] = Trouble(_UNKNOWN_HOST, is_certain=False)
 
-    async def _ask(self, url: str, kinds: list[Kind], **meta: Any) -> None:
-        answer = await self._answer(url, meta)
-        for kind in kinds:
-            is_own = self._site.serves(url)
-            if trouble := _judge(answer, kind, is_own) if isinstance(answer, Answer) else answer:
-                self._troubles[Use(kind, url)] = trouble
+    async def _troubles_of(self, url: str, kinds: list[Kind], **meta: Any) -> dict[Use, Trouble]:
+        answer, is_own = await self._answer(url, meta), self._site.serves(url)
+        judged = (
+            _judge(answer, kind, is_own) if isinstance(answer, Answer) else answer for kind in kinds
+        )
+        return {
+            Use(kind, url): trouble for kind, trouble in zip(kinds, judged, strict=True) if trouble
+        }
 
     async def _answer(self, url: str, meta: dict[str, Any]) -> Answer | Trouble | None:
         """None if there is more of the answer than it takes to know that the URL works."""

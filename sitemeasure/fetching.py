@@ -88,6 +88,7 @@ class Fetcher:
         return Request(
             url if cookies else self._credentials.sign(url),
             NO_CALLBACK,
+            meta.get("method", "GET"),
             headers={name: meta[key] for key, name in _HEADERS.items() if meta.get(key)},
             meta=meta,
             dont_filter=True,

@@ -82,6 +82,8 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._send(reply if isinstance(reply, Reply) else _plain(reply))
 
+    do_HEAD = do_GET
+
     def _send(self, reply):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         whole = isinstance(body, bytes)
@@ -92,7 +94,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, value)
         self.end_headers()
         self.close_connection = not whole or "Content-Length" in reply.headers
-        for chunk in [body] if whole else body:
+        for chunk in [] if self.command == "HEAD" else [body] if whole else body:
             self.wfile.write(chunk)
             self.wfile.flush()
 

@@ -49,9 +49,7 @@ def wget(start: str, folder: Path) -> tuple[float, int]:
 
 def wget2(start: str, folder: Path) -> tuple[float, int]:
     """It keeps no link table and compresses nothing. It stays on the start's host."""
-    origin = "/".join(start.split("/")[:3])
-    options = ["-q", "-r", "-l0", f"--max-threads={CONNECTIONS}", "--max-redirect=0"]
-    options += [f"--accept-regex=^{origin}/", "--filter-urls", "--ignore-tags=img,link,script"]
+    options = ["-q", "-r", "-l0", f"--max-threads={CONNECTIONS}", "--ignore-tags=img,link,script"]
     run = timed("wget2", *options, start, cwd=folder, exits=(0, _SERVER_ERROR))
     return run.seconds, sum(1 for _ in folder.rglob("*.htm*"))
 
