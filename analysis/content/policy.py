@@ -69,7 +69,7 @@ class VariantGuard:
     def _review(self) -> None:
         """A review takes time in proportion to the crawl, so it grows rarer as the crawl grows."""
         turns = len(self._state.order)
-        self._review_due = turns + 1 + turns // 10
+        self._review_due = turns + 1 + turns // (10 if turns < 1000 else 3)
         self._content: Content = find_content(self._state)
         self._on_trial = list(filter(self._is_waiting, self._on_trial))
         self._tried = Counter(self._family_and_tries(url_id)[0] for url_id in self._on_trial)

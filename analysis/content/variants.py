@@ -6,7 +6,7 @@ Losing a content page is the worse fault, so a page is content until some eviden
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from enum import IntEnum
-from functools import cache
+from functools import lru_cache
 from typing import TypeVar
 
 from analysis.content import addresses
@@ -22,6 +22,7 @@ _CARRIED_PATHS = 8  # a token that rides along this many paths names a revision 
 _SUBSTANTIAL_WORDS = 50
 _WORDS_PER_STRAY_LABEL = 20  # beside this much equal prose, one link may differ: "related posts"
 _FURNITURE_PAGES = 3  # what a parameter adds to this many pages is its own, such as "Print this"
+_MOST_FURNITURE = 5
 _MOST_WORDS_ON_A_FORM = 150
 
 
@@ -54,7 +55,7 @@ class _Judge:
             id_: row for id_, row in enumerate(state.rows) if row and row.outcome is page
         }
         self._left = dict(self._pages)
-        self._text = cache(MainTexts(state).of)
+        self._text = lru_cache(4096)(MainTexts(state).of)
         self._variants: Variants = {}
 
     def judge(self) -> Variants:
@@ -249,22 +250,20 @@ class _Judge:
     def _views(self) -> None:
         """A parameter or a path step that adds nothing to the page at the URL without it."""
         titles = Counter(row.title for row in self._pages.values())
-        pairs = [
-            (page, base)
-            for page, row in self._left.items()
-            if titles[row.title] > 1 or addresses.names_a_view(row.url)
-            for base in self._bases(page)
-        ]
-        added = {
-            (page, base): self._text(page).prose.keys() - self._text(base).prose.keys()
-            for page, base in pairs
-        }
+        added: dict[tuple[int, int], set[int]] = {}  # by a page and its base: the prose it adds
+        for page, row in self._left.items():
+            is_named = addresses.names_a_view(row.url)
+            for base in self._bases(page) if is_named or titles[row.title] > 1 else ():
+                pieces = self._text(page).prose.keys() - self._text(base).prose.keys()
+                if is_named or len(pieces) <= _MOST_FURNITURE:
+                    added[page, base] = pieces
         furniture: Counter[tuple[str, int]] = Counter()
         for (page, base), pieces in added.items():
-            furniture.update((self._change(page, base), piece) for piece in pieces)
-        for page, base in pairs:
             change = self._change(page, base)
-            own = {each for each in added[page, base] if furniture[change, each] < _FURNITURE_PAGES}
+            furniture.update((change, piece) for piece in pieces)
+        for (page, base), pieces in added.items():
+            change = self._change(page, base)
+            own = {piece for piece in pieces if furniture[change, piece] < _FURNITURE_PAGES}
             if page in self._left and self._is_view(page, base, own):
                 self._mark(page, Reason.VIEW, base)
 

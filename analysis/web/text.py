@@ -85,6 +85,13 @@ def sketch_text(document: Document) -> bytes:
     ).pack()
 
 
+def prose_pieces(document: Document) -> list[tuple[int, str]]:
+    """The hash and the text of each piece of prose that the page's sketch holds."""
+    body = document.select_one("body")
+    texts = _pieces(body)[0] if body else []
+    return list(zip(map(crc32, _plain(texts)), texts, strict=True))
+
+
 def says_unwritten(document: Document) -> bool:
     """Whether a page says, and says little else, that nobody has written it yet, as wikis do."""
     body = document.select_one("body")
