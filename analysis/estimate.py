@@ -1,4 +1,4 @@
-"""Tell how many pages and internal links each crawled site has.
+"""Tell how many content pages, pages and internal links each crawled site has.
 
 A finished crawl gives exact counts, and an unfinished one an estimate with a 90% interval.
 

@@ -48,12 +48,13 @@ class Progress:
     def _show(self) -> None:
         if not (crawl := self._spider.supervisor):
             return
-        pages, size = crawl.state.count(Outcome.PAGE), crawl.size.latest().pages
+        pages, size = crawl.size.content_fetched(), crawl.size.latest().content_pages
         total = None if size.high is None else max(size.estimate, pages)
         about = f" of about {total:,}" if total else ""
         with suppress(OSError):  # a closed terminal is no reason to lose a crawl
             if self._has_bar:
-                self._bar(f"Pages{about}", pages, total)
+                self._bar(f"Content pages{about}", pages, total)
             else:
                 waiting = crawl.state.count(Outcome.WAITING)
-                tell(f"{crawl.feed.site}: {counted(pages, 'page')}{about}, {waiting:,} waiting")
+                found = counted(pages, "content page")
+                tell(f"{crawl.feed.site}: {found}{about}, {waiting:,} URLs waiting")

@@ -37,7 +37,7 @@ class CrawlOptions(Struct, frozen=True):
     ] = None
     within: Annotated[
         Annotated[float, Meta(gt=0, le=_FINITE)] | None,
-        _help("PERCENT", "stop once the pages' interval lies this close to the estimate"),
+        _help("PERCENT", "stop once the content pages are known this closely"),
     ] = None
     rate: Annotated[
         float,
@@ -57,7 +57,8 @@ class CrawlOptions(Struct, frozen=True):
     subdomains: Annotated[bool, _help("", "count subdomains as part of the site")] = False
     urls: Annotated[PathText, _help("FILE", "further start URLs, as text or CSV")] = ""
     keep: Annotated[
-        str, _help("REGEX", "URLs never to take for an action, a trap or a soft 404")
+        str,
+        _help("REGEX", "URLs never to take for an action, a trap, a soft 404 or a variant to skip"),
     ] = ""
     ignore_robots: Annotated[bool, _help("", "disregard robots.txt, on your own site")] = False
     auth: Annotated[str, _help("USER:PASSWORD", "basic authentication")] = ""
@@ -66,6 +67,7 @@ class CrawlOptions(Struct, frozen=True):
     proxy: Annotated[str, _help("URL", "an HTTP proxy")] = ""
     ca_file: Annotated[PathText, _help("FILE", "a certificate authority to trust, as PEM")] = ""
     fresh: Annotated[bool, _help("", "move the old feed aside and start again")] = False
+    all: Annotated[bool, _help("", "also fetch the URLs that give only variants")] = False
 
     @classmethod
     def parse(cls, arguments: Mapping[str, Any]) -> Self:
@@ -114,6 +116,6 @@ class CrawlOptions(Struct, frozen=True):
 
     def headers(self) -> list[tuple[str, str]]:
         matches = [_HEADER.fullmatch(line.strip()) for line in self.header.splitlines() if line]
-        if not all(matches):
+        if None in matches:
             raise UsageError("header is malformed. Write it as NAME: VALUE.")
         return [(match[1], match[2]) for match in matches if match]

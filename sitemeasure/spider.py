@@ -18,7 +18,7 @@ from twisted.python.failure import Failure
 
 from analysis.errors import SitemeasureError, explain
 from analysis.feed.reading import Feed
-from analysis.feed.records import RECORD_FIELDS, Ending
+from analysis.feed.records import RECORD_FIELDS, Ending, Outcome
 from analysis.feed.writing import FeedWriter
 from analysis.order.frontier import Frontier
 from analysis.size.verdict import has_more_to_ask
@@ -128,7 +128,8 @@ class SiteSpider(Spider):
         if feed := folder.earlier_feed():
             result.feed = feed
             await self._export_again(feed)
-            if not has_more_to_ask(feed):
+            wants_skipped = self.options.all and feed.state.count(Outcome.SKIPPED)
+            if not (has_more_to_ask(feed) or wants_skipped):
                 result.was_complete = True
                 return Ending.COMPLETE
             site = self._site_of(feed)

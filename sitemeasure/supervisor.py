@@ -9,6 +9,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from analysis.content.policy import VariantGuard, take_back_skips
 from analysis.errors import SitemeasureError
 from analysis.feed.reading import Feed
 from analysis.feed.records import DROPPED, Ending, LinkKind, Outcome, Record, UrlRecord
@@ -86,6 +87,8 @@ class Supervisor:
                 furthest = max(furthest, change.since)
                 await self._wait_out(change, is_hopeless=setbacks >= _MOST_SETBACKS)
             await self._read_sitemaps()
+            if self._options.all and self.state.count(Outcome.SKIPPED):
+                await self._store(take_back_skips(self.state))
             if isinstance(result := await self._visit_all(), Ending):
                 return result
             change = result
@@ -107,6 +110,7 @@ class Supervisor:
         self._traps = TrapGuard(
             self.feed, self._visitor, self._store, self._scope.keeps, self._drain
         )
+        self._variants = None if self._options.all else VariantGuard(state, self._scope.keeps)
         self._health = Health(state, self._ask_again)
         self._screened = 0  # URLs before this id have been checked against the scope
         # URLs that go ahead of the frontier's. First, those that an earlier run got no answer for.
@@ -174,6 +178,9 @@ class Supervisor:
         while self._next_up:
             if not self.state.outcome(url_id := self._next_up.popleft()).is_verdict:
                 return url_id, None
+        return self._variants.pick(self._pop) if self._variants else self._pop()
+
+    def _pop(self) -> tuple[int, str | None] | None:
         while pick := self._frontier.pop():
             if self._depth.admits(pick[0]) and self._traps.admits(pick[0]):
                 return pick
@@ -202,8 +209,10 @@ class Supervisor:
         """With the frontier empty, settle what was held back. True if there is more to fetch."""
         await self._traps.review_last()
         self._next_up.extend([*self._traps.release(), *self._depth.release()])
-        if self._next_up:
+        if self._next_up or (self._variants and self._variants.has_more()):
             return True
+        for verdict in self._variants.verdicts() if self._variants else ():
+            await self._store(verdict)
         for url_id in self._depth.held:
             if self.state.outcome(url_id) is Outcome.WAITING:
                 reason = f"deeper than {self._depth.limit}"

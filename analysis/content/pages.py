@@ -22,6 +22,7 @@ NEAR, BEHIND_A_VARIANT, FAR = range(3)
 _PROOF_IF_NEAR = 8
 _PROOF_IF_FOLDER = 30  # a folder's pages have less in common than the tools that every page has
 _FEW_FAMILIES = 3
+_UNASKED = (Outcome.WAITING, Outcome.LEFT_OUT, Outcome.SKIPPED)
 # A family is nearly always all content or none, so its first page outweighs the prior.
 _PRIOR_PAGES = 0.2
 
@@ -135,7 +136,7 @@ class Content:
             return np.bincount(family[chosen], minlength=len(keys))
 
         content = count(self.is_content)
-        is_answered = ~np.isin(self._outcomes, [Outcome.WAITING.code, Outcome.LEFT_OUT.code])
+        is_answered = ~np.isin(self._outcomes, [each.code for each in _UNASKED])
         is_fruitless = is_remote_query & is_answered & (self._outcomes != Outcome.REDIRECT.code)
         is_dead = np.isin(self._outcomes, [Outcome.SOFT_404.code, Outcome.BROKEN.code])
         is_miss = self.is_variant | is_fruitless | is_dead

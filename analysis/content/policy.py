@@ -12,11 +12,17 @@ from analysis.feed.state import CrawlState
 
 Pick = tuple[int, str | None]  # a URL's id, and why the frontier chose it
 
-SKIPPED = "its family gave only variants"
+_REASON = "its family gave only variants"
 
 # Barren families get one request in this many, and a few more once nothing else waits.
 _SAMPLE_EVERY = 25
 _LAST_SAMPLES = 20
+
+
+def take_back_skips(state: CrawlState) -> VerdictRecord:
+    """The record with which every skipped URL waits again."""
+    urls = tuple(row.url for row in state.rows_with(Outcome.SKIPPED))
+    return VerdictRecord(Outcome.WAITING, "*", "all URLs were asked for", urls)
 
 
 class VariantGuard:
@@ -40,8 +46,9 @@ class VariantGuard:
         if len(self._state.order) >= self._review_due:
             self._review()
             self._draw_sample(len(self._state.order) // _SAMPLE_EVERY)
-        if self._sample:
-            return self._sample.popleft(), None
+        while self._sample:
+            if self._is_waiting(url_id := self._sample.popleft()):
+                return url_id, None
         while pick := self._freed.popleft() if self._freed else pop():
             if not self._is_waiting(pick[0]):
                 continue
@@ -63,7 +70,7 @@ class VariantGuard:
         found = []
         for members in self._held_families().values():
             urls = tuple(self._state.urls[url_id] for url_id in members)
-            found.append(VerdictRecord(Outcome.LEFT_OUT, pattern_of(urls), SKIPPED, urls))
+            found.append(VerdictRecord(Outcome.SKIPPED, pattern_of(urls), _REASON, urls))
         return found
 
     def _review(self) -> None:

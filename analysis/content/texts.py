@@ -44,7 +44,7 @@ class MainTexts:
 
     def sketch(self, url_id: int) -> TextSketch:
         row = self._state.rows[url_id]
-        return TextSketch.unpack(getattr(row, "text_sketch", b""))
+        return TextSketch.unpack(row.text_sketch if row else b"")
 
     @cached_property
     def template(self) -> frozenset[int]:
@@ -58,7 +58,7 @@ class MainTexts:
         pages = [(id_, row) for id_, row in rows if row.outcome is page]
         voters = list({row.title: id_ for id_, row in pages}.values())
         if len(voters) < _FEWEST_FOR_A_TEMPLATE:
-            voters = list({getattr(row, "text_sketch", b""): id_ for id_, row in pages}.values())
+            voters = list({row.text_sketch: id_ for id_, row in pages}.values())
         if len(voters) < _FEWEST_FOR_A_TEMPLATE:
             return frozenset()
         sample = voters[:: 1 + len(voters) // _TEMPLATE_SAMPLE]

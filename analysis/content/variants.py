@@ -158,10 +158,7 @@ class _Judge:
                 self._mark(page, Reason.SCREEN)
 
     def _is_log_in(self, page: int, row: UrlRecord) -> bool:
-        if (
-            PASSWORD_FIELD.to_bytes(4, "little") not in getattr(row, "text_sketch", b"")
-            or page == 0
-        ):
+        if PASSWORD_FIELD.to_bytes(4, "little") not in row.text_sketch or page == 0:
             return False
         if not addresses.names_a_log_in(past_origin(row.url)):
             return False
@@ -170,7 +167,7 @@ class _Judge:
 
     def _is_tool(self, page: int, row: UrlRecord) -> bool:
         """Whether it is the edit form, the history or the like of the page that led to it."""
-        if getattr(self._state, "nofollow", b"")[page : page + 1] == b"\1":
+        if self._state.nofollow[page]:
             names_one = addresses.names_a_view(row.url)
         else:
             names_one = "?" in row.url and addresses.names_an_action(row.url)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
+from analysis.content.pages import find_content
+from analysis.content.variants import Reason
 from analysis.feed.graph import Ids
 from analysis.feed.reading import Feed
 from analysis.feed.records import Link, LinkKind, Outcome, UrlRecord
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 TABLES = ("pages", "urls", "links")
 _BATCH_ROWS = 50_000
 _OUTCOMES = pa.array(list(map(str, Outcome)))
+_VARIANTS = pa.array([reason.name.lower() if reason else None for reason in Reason])
 _TEXT, _NUMBER, _FLAG = pa.string(), pa.int64(), pa.bool_()
 _UNFETCHED = UrlRecord("", Outcome.LEFT_OUT)
 
@@ -44,7 +47,7 @@ class Tables:
         return map(self._page_rows if table == "pages" else self._url_rows, parts)
 
     def _page_rows(self, ids: Ids) -> pa.RecordBatch:
-        rows, traits = self._rows(ids), self.traits
+        rows, traits, content = self._rows(ids), self.traits, find_content(self._state)
         unknown = np.full(len(ids), not self._feed.complete)
         return self._batch(
             url=self._url_column(ids),
@@ -56,6 +59,8 @@ class Tables:
             links_out=traits.links_out[ids],
             in_sitemap=np.array(self._state.listed, bool)[ids],
             orphan=pa.array(traits.is_orphan[ids], mask=unknown),
+            variant=_VARIANTS.take(content.reason[ids]),
+            variant_of=self._url_column(content.variant_of[ids]),
         )
 
     def _url_rows(self, ids: Ids) -> pa.RecordBatch:

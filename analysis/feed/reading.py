@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -115,7 +116,21 @@ class Feed:
             state.add(record)
             last_end = end
         self.log_bytes = last_end
+        if old := [row for row in state.rows if row and row.warc_length and not row.markup_sketch]:
+            self._bring_up_to_date(old)
         return state
+
+    def _bring_up_to_date(self, pages: list[UrlRecord]) -> None:
+        """Give the pages of format 1 what format 2 records. Those without their HTML go without."""
+        from analysis.web.reading import read_again
+        from analysis.web.site import Site
+
+        home, has_subdomains = self.manifest.starts[0], bool(self.manifest.scope.get("subdomains"))
+        site = Site(home, home, self.manifest.folder, subdomains=has_subdomains)
+        with suppress(FileNotFoundError), self.warc_path.open("rb") as warc:
+            for page in pages:
+                with suppress(SitemeasureError):
+                    read_again(page, *read_page(warc, page), site)
 
     def _records_and_ends(self) -> Iterator[tuple[Record, int]]:
         if not self.log_bytes:

@@ -29,7 +29,7 @@ class Outcome(StrEnum):
     @property
     def is_verdict(self) -> bool:
         """Whether the crawl decided it, rather than the site's answer alone."""
-        return self in {Outcome.SOFT_404, Outcome.TRAP, Outcome.LEFT_OUT}
+        return self in {Outcome.SOFT_404, Outcome.TRAP, Outcome.LEFT_OUT, Outcome.SKIPPED}
 
     WAITING = "waiting"
     PAGE = "page"
@@ -41,6 +41,7 @@ class Outcome(StrEnum):
     TRAP = "trap"
     LEFT_OUT = "left_out"  # never requested
     BLOCKED = "blocked"  # a firewall answered in the site's place
+    SKIPPED = "skipped"  # never requested, since URLs like it gave only variants
 
 
 class LinkKind(StrEnum):

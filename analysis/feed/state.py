@@ -31,6 +31,7 @@ class CrawlState:
         self.outcomes = bytearray()
         self.parent = array("i")  # the first URL that led to it, or NO_URL
         self.listed = bytearray()  # whether a sitemap lists it
+        self.nofollow = bytearray()  # whether its parent links to it so
         self.rows: list[UrlRecord | None] = []  # without their links
         # By position in the log's URL records: `order[k]` has the hyperlinks to the site
         # `link_targets[link_bounds[k]:link_bounds[k + 1]]`, in source order, with repeats.
@@ -99,10 +100,14 @@ class CrawlState:
         self.link_bounds.append(len(self.link_targets))
 
     def _add_links(self, source: int, page: UrlRecord) -> None:
-        known = self.ids.get
+        known, first_new = self.ids.get, len(self.urls)
         self.link_targets.fromlist(
             [known(url) or self._id(url, source) for url in page.site_targets()]
         )
+        if len(self.urls) > first_new:
+            for url in [link.target for link in page.links if "nofollow" in link.rel]:
+                if (url_id := known(url or "", NO_URL)) >= first_new:
+                    self.nofollow[url_id] = True
         for url in page.references:
             self._id(url, source)
 
@@ -115,8 +120,8 @@ class CrawlState:
             self._settled[before] -= 1
             self.redirects.pop(url_id, None)
         self.outcomes[url_id] = after = row.outcome.code
-        self._settled[after] += 1
-        self.rows[url_id] = row
+        self._settled[after] += row.outcome is not Outcome.WAITING
+        self.rows[url_id] = row if after else None
 
     def _id(self, url: str, parent: int = NO_URL) -> int:
         url_id = self.ids.setdefault(url, len(self.urls))
@@ -125,5 +130,6 @@ class CrawlState:
             self.outcomes.append(Outcome.WAITING.code)
             self.parent.append(parent)
             self.listed.append(False)
+            self.nofollow.append(False)
             self.rows.append(None)
         return url_id

@@ -35,7 +35,9 @@ class Evidence:
             is_own, np.array(state.outcomes, np.uint8)[self.end], Outcome.REDIRECT.code
         )
         self.waiting: Ids = np.flatnonzero(self.outcomes == Outcome.WAITING.code)
-        is_verdict = np.isin(self.outcomes, (Outcome.TRAP.code, Outcome.LEFT_OUT.code))
+        is_verdict = np.isin(
+            self.outcomes, (Outcome.TRAP.code, Outcome.LEFT_OUT.code, Outcome.SKIPPED.code)
+        )
         self.tried: Ids = np.flatnonzero(
             is_own & (self.outcomes != Outcome.WAITING.code) & ~is_verdict
         )

@@ -24,8 +24,7 @@ from analysis.size.paper import (
 )
 from analysis.size.sections import Section
 from analysis.size.verdict import (
-    AT_LEAST,
-    EXACT,
+    ESTIMATE,
     Uncounted,
     advice_on,
     feed_size,
@@ -38,11 +37,12 @@ from analysis.size.verdict import (
 class SiteSize:
     site: str
     complete: bool
-    verdict: str  # exact, estimate or at least
+    verdict: str  # on the content pages: exact, estimate or at least
     started: str  # the day of the first fetch
     measured: str  # the day of the last
     failure: str | None  # what ended the last run, if it failed
     pages_fetched: int
+    content_pages: Interval
     pages: Interval
     links: Interval
     reason: str | None  # why the intervals have no upper end
@@ -61,23 +61,19 @@ class SiteSize:
 
     def sentence(self) -> str:
         """The answer in one sentence, with what the count leaves out."""
-        pages, links = self.pages, self.links
-        fetched = "" if self.complete else f", from {counted(self.pages_fetched, 'page')} fetched"
-        if self.verdict == EXACT:
-            answer = (
-                f"exactly {counted(pages.estimate, 'page')} and "
-                f"{counted(links.estimate, 'internal link')}"
-            )
-        elif self.verdict == AT_LEAST:
-            answer = (
-                f"at least {counted(pages.low, 'page')} and {counted(links.low, 'internal link')}"
-                f"{fetched}; there is no upper end, as {self.reason}"
-            )
+        content, pages, links = self.content_pages, self.pages, self.links
+        if self.verdict == ESTIMATE:
+            answer = f"about {counted(content.estimate, 'content page')}"
+            answer += f" (90% interval {_range(content)})"
         else:
-            answer = (
-                f"about {counted(pages.estimate, 'page')} (90% interval {_range(pages)}) and "
-                f"{counted(links.estimate, 'internal link')} ({_range(links)}){fetched}"
-            )
+            # A sample says that skipped URLs hide no content. That is a count, but no proof.
+            word = "at least " if self.reason else "" if pages.high is None else "exactly "
+            answer = f"{word}{counted(content.low, 'content page')}"
+        answer += f", at {_in_words(pages, 'URL')} with {_in_words(links, 'internal link')}"
+        if not self.complete:
+            answer += f", from {counted(self.pages_fetched, 'page')} fetched"
+        if self.reason:
+            answer += f"; there is no upper end, as {self.reason}"
         return printable(" ".join([f"{self.site} has {answer}.", *self.notes()]))
 
     def notes(self) -> list[str]:
@@ -117,6 +113,7 @@ def summarize(feed: Feed, *, seed: int = 0, shuffles: int = 1) -> SiteSize:
         measured=feed.dates[1],
         failure=manifest.ended_detail if manifest.ended is Ending.FAILED else None,
         pages_fetched=state.count(Outcome.PAGE),
+        content_pages=size.content_pages,
         pages=size.pages,
         links=size.links,
         reason=size.reason,
@@ -151,16 +148,17 @@ def _run_paper(
 
 def format_sizes(sizes: Sequence[SiteSize]) -> str:
     """One table with a row per site: our estimate, and the paper's beside it."""
-    header = ["site", "crawl", "fetched", "pages", "90% interval", "links", "90% interval"]
+    header = ["site", "crawl", "fetched"]
+    for total in ("content pages", "pages", "links"):
+        header += [total, "90% interval"]
     rows = [
         [
             size.site,
             "complete" if size.complete else "unfinished",
             size.pages_fetched,
-            size.pages.estimate,
-            "exact" if size.verdict == EXACT else _range(size.pages),
-            size.links.estimate,
-            "exact" if size.verdict == EXACT else _range(size.links),
+            *_cells(size.content_pages, size),
+            *_cells(size.pages, size),
+            *_cells(size.links, size),
             round(size.paper.pages) if size.paper else None,
             round(size.paper.links) if size.paper else None,
             size.period(),
@@ -168,6 +166,18 @@ def format_sizes(sizes: Sequence[SiteSize]) -> str:
         for size in sizes
     ]
     return format_table([*header, "paper's pages", "paper's links", "measured"], rows)
+
+
+def _cells(total: Interval, size: SiteSize) -> tuple[int, str]:
+    return total.estimate, "exact" if size.complete and total.high is not None else _range(total)
+
+
+def _in_words(total: Interval, noun: str) -> str:
+    if total.high is None:
+        return f"{total.low:,} or more {noun}s"
+    if total.low == total.high:
+        return counted(total.estimate, noun)
+    return f"about {counted(total.estimate, noun)} ({_range(total)})"
 
 
 def _range(interval: Interval) -> str:

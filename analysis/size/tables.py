@@ -75,6 +75,7 @@ def write_sizes_csv(
     header += ["pages", "pages_low", "pages_high", "links", "links_low", "links_high"]
     header += ["paper_pages", "paper_links", *_TABLE2_COLUMNS]
     header += ["verdict", "reason", "measured", "not_counted", "advice"]
+    header += ["content_pages", "content_pages_low", "content_pages_high"]
     rows: list[list[object]] = [
         [
             *(size.site, size.complete, size.pages_fetched, size.indexable_pages),
@@ -85,6 +86,7 @@ def write_sizes_csv(
             *(size.verdict, size.failure or size.reason, size.period()),
             "; ".join(map(str, size.uncounted)),
             " ".join(size.advice),
+            *astuple(size.content_pages),
         ]
         for size in sizes
     ]

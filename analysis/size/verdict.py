@@ -2,7 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import Any
 
+from analysis.content.pages import find_content
 from analysis.feed.reading import Feed
 from analysis.feed.records import DISALLOWED, DROPPED, Outcome, UrlRecord
 from analysis.feed.state import CrawlState
@@ -11,7 +13,6 @@ from analysis.size.estimator import SizeEstimate, count_fetched, estimate_size
 from analysis.web.firewalls import ADVICE
 
 EXACT, ESTIMATE, AT_LEAST = "exact", "estimate", "at least"
-UNCOUNTED = (Outcome.TRAP, Outcome.SOFT_404, Outcome.LEFT_OUT, Outcome.FAILED, Outcome.BLOCKED)
 UNREAD_SITEMAP = "unread_sitemap"
 # With no upper end after so many requests, more of them will hardly bring one.
 MOST_REQUESTS_FOR_AT_LEAST = 2500
@@ -20,10 +21,12 @@ _FATES = {
     Outcome.TRAP: "cut as traps",
     Outcome.SOFT_404: "taken for soft 404s",
     Outcome.LEFT_OUT: "left out",
+    Outcome.SKIPPED: "skipped as variants",
     Outcome.FAILED: "without an answer",
     Outcome.BLOCKED: "blocked",
     UNREAD_SITEMAP: "not read",
 }
+UNCOUNTED = tuple(outcome for outcome in Outcome if outcome in _FATES)
 _TOLERATED_UNANSWERED = 0.02  # of the pages: an estimate's interval has room for so many
 _FEWEST_REFUSALS = 10
 _GROWTH = 1.1
@@ -57,13 +60,18 @@ def feed_size(feed: Feed) -> SizeEstimate:
     """The size that may be reported. If it has no upper end, its `reason` says why."""
     size = _estimate(feed)
     if not (reason := _what_may_hide_pages(feed.state, size) or size.reason):
-        return size
-    totals = {name: getattr(size, name) for name in ("pages", "links", "content_pages")}
-    open_ended = {name: replace(total, high=None) for name, total in totals.items()}
-    return replace(size, reason=reason, **open_ended)
+        if not feed.state.count(Outcome.SKIPPED):
+            return size
+        return replace(size, **_open_ended(size, "pages", "links"))
+    return replace(size, reason=reason, **_open_ended(size, "pages", "links", "content_pages"))
+
+
+def _open_ended(size: SizeEstimate, *totals: str) -> dict[str, Any]:
+    return {name: replace(getattr(size, name), high=None) for name in totals}
 
 
 def verdict_on(feed: Feed, size: SizeEstimate) -> str:
+    """On the content pages. The pages and links have no upper end once variants were skipped."""
     return AT_LEAST if size.reason else EXACT if feed.complete else ESTIMATE
 
 
@@ -95,13 +103,19 @@ class LiveSize:
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
         self._size: SizeEstimate | None = None
-        self._turns = 0
+        self._turns = self._variants = 0
 
     def latest(self, *, growth: float = _GROWTH) -> SizeEstimate:
         turns = len(self._feed.state.order)
         if self._size is None or turns > self._turns * growth:
             self._size, self._turns = _estimate(self._feed), turns
+            self._variants = int(find_content(self._feed.state).is_variant.sum())
         return self._size
+
+    def content_fetched(self) -> int:
+        """The pages fetched since the latest estimate count as content until the next."""
+        self.latest()
+        return self._feed.state.count(Outcome.PAGE) - self._variants
 
     def is_enough(self, percent: float) -> bool:
         """Whether a crawl that was asked for this precision may stop."""
@@ -116,14 +130,14 @@ class LiveSize:
 
 
 def _estimate(feed: Feed) -> SizeEstimate:
-    state = feed.state
+    state, content = feed.state, find_content(feed.state).chance
     if feed.complete:
-        return count_fetched(state)
+        return count_fetched(state, content)
     if not state.count(Outcome.WAITING):
-        return count_fetched(state, reason="the crawl did not end in order")
+        return count_fetched(state, content, "the crawl did not end in order")
     if feed.manifest.scope.get("depth") is not None:
-        return count_fetched(state, reason="the estimate cannot allow for a depth limit")
-    return estimate_size(state)
+        return count_fetched(state, content, "the estimate cannot allow for a depth limit")
+    return estimate_size(state, content)
 
 
 def _what_may_hide_pages(state: CrawlState, size: SizeEstimate) -> str | None:

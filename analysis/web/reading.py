@@ -18,7 +18,9 @@ from analysis.types.sketch import sketch_markup
 from analysis.web import markup, urls
 from analysis.web.responses import PDF_MAGIC, Answer
 from analysis.web.site import Site
-from analysis.web.text import sketch_text
+from analysis.web.text import says_unwritten, sketch_text
+
+UNWRITTEN = "a wiki page that nobody has written"
 
 _WORD = re.compile(r"\w+")
 
@@ -65,18 +67,32 @@ def _read_page(
     row: UrlRecord, answer: Answer, site: Site, not_found: NotFoundPage | None
 ) -> Reading:
     url, body = row.url, answer.body
-    document, encoding = markup.parse(body, answer.header("content-type"))
-    row.markup_sketch = sketch_markup(document)
-    row.text_sketch = sketch_text(document)
-    markup.describe(row, answer, document, encoding, site)
+    document = _describe(row, answer, site)
+    if row.noindex and says_unwritten(document):
+        return Reading(as_soft_404(row, UNWRITTEN))
     if not_found and not_found.matches(url, page_contents(row, document)):
         return Reading(as_soft_404(row))
     row.size, row.content_hash = len(body), payload_digest(body)
     return Reading(row, response_record(url, answer.status, answer.headers, body, row.content_hash))
 
 
-def as_soft_404(page: UrlRecord) -> UrlRecord:
-    reason = "same as the answer for a missing URL"
+def _describe(row: UrlRecord, answer: Answer, site: Site) -> Document:
+    document, encoding = markup.parse(answer.body, answer.header("content-type"))
+    row.markup_sketch = sketch_markup(document)
+    row.text_sketch = sketch_text(document)
+    markup.describe(row, answer, document, encoding, site)
+    return document
+
+
+def read_again(page: UrlRecord, body: bytes, content_type: str | None, site: Site) -> None:
+    """Fill in the fields that a page's row of format 1 lacks."""
+    row = UrlRecord(page.url, Outcome.PAGE)
+    _describe(row, Answer(page.url, 200, {"content-type": [content_type or ""]}, body), site)
+    page.markup_sketch, page.text_sketch = row.markup_sketch, row.text_sketch
+    page.gist, page.actions = row.gist, row.actions
+
+
+def as_soft_404(page: UrlRecord, reason: str = "same as the answer for a missing URL") -> UrlRecord:
     return UrlRecord(page.url, Outcome.SOFT_404, reason, page.status, page.content_type, page.time)
 
 

@@ -20,6 +20,7 @@ from analysis.output import counted, printable
 from analysis.size.summary import summarize
 from analysis.size.verdict import list_uncounted
 from analysis.web.actions import ACTION_REASONS
+from analysis.web.reading import UNWRITTEN
 from sitemeasure.policy.traps.families import pattern_regex
 from sitemeasure.runner import Stop, project_settings, run_crawl
 from sitemeasure.spider import CrawlResult, SiteSpider
@@ -119,7 +120,13 @@ def _how_to_keep(state: CrawlState, spell: Spelling) -> Iterator[str]:
         yield f"  If they are real, add {keep} {fresh}"
     if len(cut) > _MOST_LINES:
         yield f"The feed's log names {counted(len(cut) - _MOST_LINES, 'more trap')}."
-    if state.count(Outcome.SOFT_404):
+    if skipped_as := Counter(row.reason for row in state.rows_with(Outcome.SKIPPED)):
+        yield f"Skipped, as URLs like them gave only variants; {spell('all', None)} fetches them:"
+        for like, urls in skipped_as.most_common(_MOST_LINES):
+            yield f"  {counted(urls, 'URL')} like {like}"
+        if len(skipped_as) > _MOST_LINES:
+            yield f"  and {counted(len(skipped_as) - _MOST_LINES, 'smaller group')}"
+    if any(row.reason != UNWRITTEN for row in state.rows_with(Outcome.SOFT_404)):
         yield f"If some of the soft 404s are real, add {spell('keep', 'REGEX')} {fresh}"
     if actions := [
         row for row in state.rows_with(Outcome.LEFT_OUT) if row.reason in ACTION_REASONS
@@ -141,4 +148,5 @@ def _counts(state: CrawlState) -> Iterator[str]:
     )
     if waiting := state.count(Outcome.WAITING):
         yield f"{counted(waiting, 'URL')} still waiting"
-    yield from map(str, list_uncounted(state))
+    uncounted = list_uncounted(state)
+    yield from (str(each) for each in uncounted if each.outcome != Outcome.SKIPPED)

@@ -21,7 +21,8 @@ _OPTIONS = [name for name in CrawlOptions.__struct_fields__ if name != "domain"]
 class SizeCommand:
     """Tell how big a site is, crawling only as far as it takes.
 
-    The crawl stops once the 90% interval lies within 30% of the estimate, or as --within says.
+    The crawl stops once the 90% interval of the content pages lies within 30% of their estimate,
+    or as --within says.
 
     examples:
       sitemeasure size example.org
@@ -67,11 +68,13 @@ class CrawlCommand:
         parser.add_argument(
             "--table2",
             action="store_true",
-            help="print the paper's Table 2; with no site named, crawl its 11 universities",
+            help="print the paper's Table 2 (implies --all); with no site, for its 11 universities",
         )
 
     def run(self, arguments: argparse.Namespace) -> int:
         options = crawl_options(arguments)
+        if arguments.table2:  # the paper counts every page
+            options["all"] = True
         if arguments.table2 and not arguments.sites:
             arguments.sites = [str(UNIVERSITIES)]
         if arguments.table2 or _wants_a_table(arguments):

@@ -131,7 +131,7 @@ def test_an_endless_site_ends_with_its_trap_named_and_uncounted(
     serve, crawl, entry, trap, pattern, most_kept
 ):
     server = serve(site_with(entry, trap))
-    crawled = crawl(server, max_pages=5000)
+    crawled = crawl(server, max_pages=5000, all=True)  # or some are skipped as variants first
     assert crawled.feed.complete
     assert server.origin + pattern in {verdict.pattern for verdict in crawled.state.verdicts}
     assert set(REAL) <= crawled.pages

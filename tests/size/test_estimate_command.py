@@ -52,7 +52,7 @@ def test_json_has_exact_counts_or_an_interval(run, feeds):
 def test_the_text_leads_with_our_estimate(run, feeds):
     _, out, _ = run(feeds, "--shuffles", 5)
     assert out.index("90% interval") < out.index("paper's pages")
-    assert "part.test has about" in out and "whole.test has exactly 600 pages" in out
+    assert "part.test has about" in out and "whole.test has exactly 600 content pages" in out
     assert "over 5 shuffles" in out and "/wiki/" in out
 
 
@@ -75,7 +75,11 @@ def test_the_seed_moves_the_papers_estimate_alone(run, feeds):
 
 def test_a_killed_crawl_never_passes_for_finished(tmp_path):
     size = summarize(Feed.open(write_feed(tmp_path, [page("/", "/")], ended=Ending.INTERRUPTED)))
-    assert not size.complete and size.pages.high is None and "at least 1 page" in size.sentence()
+    assert (
+        not size.complete
+        and size.pages.high is None
+        and "at least 1 content page" in size.sentence()
+    )
 
 
 def test_indexable_pages_and_documents_stand_beside_the_total(tmp_path):
