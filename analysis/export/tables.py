@@ -15,6 +15,8 @@ from analysis.feed.reading import Feed
 from analysis.feed.records import Link, LinkKind, Outcome, UrlRecord
 from analysis.feed.state import NO_URL
 from analysis.feed.traits import Traits
+from analysis.size.verdict import feed_size
+from analysis.types.counting import NO_TYPE, count_types
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -37,6 +39,13 @@ class Tables:
     @cached_property
     def traits(self) -> Traits:
         return Traits.of(self._state)
+
+    @cached_property
+    def _types(self) -> pa.Array:
+        """By URL id: the name of its type, if it has one."""
+        found = count_types(self._state, feed_size(self._feed))
+        names = pa.array([each.name for each in found.types], _TEXT)
+        return names.take(pa.array(found.type_of, mask=found.type_of == NO_TYPE))
 
     def batches(self, table: str) -> Iterator[pa.RecordBatch]:
         if table == "links":
@@ -61,6 +70,7 @@ class Tables:
             orphan=pa.array(traits.is_orphan[ids], mask=unknown),
             variant=_VARIANTS.take(content.reason[ids]),
             variant_of=self._url_column(content.variant_of[ids]),
+            type=self._types.take(ids),
         )
 
     def _url_rows(self, ids: Ids) -> pa.RecordBatch:
@@ -72,6 +82,7 @@ class Tables:
             redirects_to=pa.array([row.redirect and row.redirect.target for row in rows], _TEXT),
             found_on=self._url_column(np.array(self._state.parent, np.int32)[ids]),
             in_sitemap=np.array(self._state.listed, bool)[ids],
+            type=self._types.take(ids),
         )
 
     def _links(self) -> Iterator[pa.RecordBatch]:

@@ -22,7 +22,6 @@ from analysis.size.paper import (
     fit_all_steps,
     run_protocol,
 )
-from analysis.size.sections import Section
 from analysis.size.verdict import (
     ESTIMATE,
     Uncounted,
@@ -31,6 +30,8 @@ from analysis.size.verdict import (
     list_uncounted,
     verdict_on,
 )
+from analysis.types.counting import PageType, count_types
+from analysis.web.urls import past_origin
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class SiteSize:
     pages: Interval
     links: Interval
     reason: str | None  # why the intervals have no upper end
-    sections: tuple[Section, ...]
+    types: tuple[PageType, ...]  # of the content pages, the largest first
     indexable_pages: int  # among the pages fetched
     documents: dict[str, int]  # the files fetched, by media type
     uncounted: tuple[Uncounted, ...]
@@ -97,8 +98,13 @@ class SiteSize:
         )
 
 
-def summarize(feed: Feed, *, seed: int = 0, shuffles: int = 1) -> SiteSize:
-    """`seed` and `shuffles` concern the paper's method alone: our estimate draws nothing."""
+def summarize(
+    feed: Feed, *, seed: int = 0, shuffles: int = 1, types: tuple[PageType, ...] | None = None
+) -> SiteSize:
+    """`seed` and `shuffles` concern the paper's method alone: our estimate draws nothing.
+
+    Give `types` if they are known already, or not wanted.
+    """
     state, rng = feed.state, np.random.default_rng(seed)
     size, manifest = feed_size(feed), feed.manifest
     targets = sampled_links(LinkGraph.of(state))
@@ -117,7 +123,7 @@ def summarize(feed: Feed, *, seed: int = 0, shuffles: int = 1) -> SiteSize:
         pages=size.pages,
         links=size.links,
         reason=size.reason,
-        sections=size.sections,
+        types=count_types(state, size).types if types is None else types,
         indexable_pages=count_indexable(state),
         documents=count_documents(state),
         uncounted=list_uncounted(state),
@@ -166,6 +172,25 @@ def format_sizes(sizes: Sequence[SiteSize]) -> str:
         for size in sizes
     ]
     return format_table([*header, "paper's pages", "paper's links", "measured"], rows)
+
+
+def format_types(size: SiteSize) -> str:
+    header = ["pages", "90% interval", "type", "words", "URLs", "such as"]
+    rows: list[list[object]] = [
+        [
+            each.pages.low if each.pages.high is None else each.pages.estimate,
+            _range(each.pages),
+            each.name,
+            each.words,
+            each.pattern,
+            past_origin(each.examples[0]),
+        ]
+        for each in size.types
+    ]
+    if size.verdict != ESTIMATE:
+        header[:2] = ["at least" if size.reason else "pages"]
+        rows = [[row[0], *row[2:]] for row in rows]
+    return format_table(header, rows)
 
 
 def _cells(total: Interval, size: SiteSize) -> tuple[int, str]:

@@ -6,9 +6,9 @@ from typing import TextIO
 
 from analysis.output import format_table, printable, write_csv, write_json
 from analysis.size.paper import QUOTED_ROWS, Spread, Table2Row
-from analysis.size.summary import SiteSize, format_sizes
+from analysis.size.summary import SiteSize, format_sizes, format_types
 
-LINES_SHOWN = 10  # of sections and of causes; --json has them all
+LINES_SHOWN = 10  # of causes; --json has them all
 _TABLE2_COLUMNS = [field.name for field in fields(Table2Row)]
 
 
@@ -24,7 +24,7 @@ def write_sizes(
     elif view == "csv":
         write_sizes_csv(stream, sizes, unmeasured)
     elif view == "answer":
-        print(*(size.sentence() for size in sizes), sep="\n", file=stream)
+        print(*(_with_types(size.sentence(), size) for size in sizes), sep="\n", file=stream)
     elif view in {"table2", "quoted"}:
         rows = {size.site: size.table2 for size in sizes} | dict.fromkeys(unmeasured)
         table = format_table2(rows, quoted=view == "quoted")
@@ -56,8 +56,11 @@ def format_details(size: SiteSize) -> str:
         lines.append(f"The paper's method gives no estimate: {size.paper_reason}.")
     if size.paper_spread:
         lines.append(_describe_spread(size.paper_spread))
-    text = "\n".join(map(printable, lines))
-    return f"{text}\n\n{_format_sections(size)}" if len(size.sections) > 1 else text
+    return _with_types("\n".join(map(printable, lines)), size)
+
+
+def _with_types(text: str, size: SiteSize) -> str:
+    return f"{text}\n\n{format_types(size)}" if size.types else text
 
 
 def format_table2(rows: dict[str, Table2Row | None], *, quoted: bool = False) -> str:
@@ -100,15 +103,6 @@ def _table2_cells(row: Table2Row | None) -> list[object]:
     if row is None:
         return [None] * len(_TABLE2_COLUMNS)
     return [row.a_total, round(row.a_star), row.v_total, round(row.v_star), f"{row.share:.2f}"]
-
-
-def _format_sections(size: SiteSize) -> str:
-    shown, rest = size.sections[:LINES_SHOWN], size.sections[LINES_SHOWN:]
-    rows = [astuple(section) for section in shown]
-    if rest:
-        fetched, pages = sum(each.fetched for each in rest), sum(each.estimate for each in rest)
-        rows.append((f"({len(rest):,} more)", fetched, pages))
-    return format_table(["section", "fetched", "pages"], rows)
 
 
 def _describe_spread(spread: Spread) -> str:

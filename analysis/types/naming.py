@@ -14,6 +14,7 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _TITLE_PARTS = re.compile(r"\s+[-|–—·»:<>]+\s+")  # noqa: RUF001
 _TYPE_CLASS = re.compile(r"(?:node--)?type-(.+)")
 _SILENT_FOLDERS = {"page", "YYYY", "node", "index.php", "wiki", "html"}
+_FINAL_S = re.compile(r"(?<=\w{3}[^aeiosuw])s$")  # "forum pages" are at /forums/
 _PLURALS = {
     "blog": "blog posts",
     "book": "book pages",
@@ -91,12 +92,13 @@ def _choices(pages: Specimens, site_name: set[str]) -> Iterator[str | None]:
     places = [step for step in folders if len(step) > 2 and ANY not in step]
     for place in (*namespaces, *reversed(places)):
         if place not in _SILENT_FOLDERS and (words := _words(place)):
-            yield f"{words} {noun}"
+            yield f"{_FINAL_S.sub('', words)} {noun}"
     for phrase in _title_phrases(pages.titles):
         if phrase not in site_name:
             yield f"{_quoted(phrase)} {noun}"
             break
-    yield f"general {noun}"
+    is_wiki = any(label.endswith("wiki") for label in split_sketch(pages.sketches[0])[0])
+    yield f"wiki {noun}" if is_wiki else f"general {noun}"
     for part in _TITLE_PARTS.split(pages.titles[0]):
         if part and part not in site_name:
             yield f"{noun} like {_quoted(part)}"

@@ -84,7 +84,7 @@ def print_summary(result: CrawlResult, spell: Spelling, next_command: str, strea
         *(f"  {line}" for line in _counts(feed.state)),
     ]
     if not result.error:
-        lines += [summarize(feed, shuffles=0).sentence(), *remarks(result, feed, spell)]
+        lines += [summarize(feed, shuffles=0, types=()).sentence(), *remarks(result, feed, spell)]
         lines.append(f"Next: {next_command} {shlex.quote(str(feed.path))}")
     print(*map(printable, lines), sep="\n", file=stream)
 

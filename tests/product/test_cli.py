@@ -28,7 +28,7 @@ def test_size_answers_in_a_sentence_from_a_part_of_the_site(serve, commands):
     (commands.folder / "analysis.py").write_text("raise SystemExit('the file of the user')")
     server = serve(routes)
     answer = commands.sitemeasure("size", server.origin, "--rate=0")
-    assert answer.returncode == 0 and answer.stdout.count("\n") == 1
+    assert answer.returncode == 0 and "home page" in answer.stdout.split("\n\n")[1]
     assert "has about" in answer.stdout and "90% interval" in answer.stdout
     assert len(server.requests) < len(routes) / 2
 
