@@ -24,6 +24,7 @@ PREVIOUS = "previous"
 _LOCK_NAME = "lock"
 _LONGEST_NAME = 200
 _SCOPE_OPTIONS = ("include", "exclude", "depth", "subdomains", "keep", "ignore_robots")
+ACCESS_OPTIONS = ("auth", "header", "cookie", "proxy", "ca_file")
 _RECORDED_OPTIONS = ("rate", "max_pages", "max_time", "within")
 
 
@@ -78,6 +79,7 @@ class FeedFolder:
             manifest.seed = options.seed
         manifest.settings = {name: getattr(options, name) for name in _RECORDED_OPTIONS}
         manifest.settings["user_agent"] = user_agent
+        manifest.settings["access"] = [name for name in ACCESS_OPTIONS if getattr(options, name)]
         return FeedWriter(feed)
 
     def release(self) -> None:

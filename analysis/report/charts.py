@@ -1,117 +1,127 @@
-"""The report's charts, as SVG. No text of a site goes into one."""
+"""The report's line charts, as coordinates for inline SVG. The stylesheet gives the colours."""
 
-import io
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib import rc_context
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 from numpy.typing import NDArray
 
-from analysis.feed.graph import Ids
 from analysis.output import counted
 from analysis.planning.result import Plan
 from analysis.size.history import Stop
 
-_BLUE, _ORANGE, _GREY = "#1f5fa8", "#b8500f", "#5c6670"
-_DEEPEST = 10
-_WHOLE_NUMBER = "{x:,.0f}"
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    ends: tuple[int, int]  # its coordinates
+    ticks: list[tuple[float, str]]  # each one's coordinate and label
+    place: Callable[[float], float]
 
 
 @dataclass(frozen=True)
 class Chart:
-    svg: bytes
+    """`line`, `reference` and the outline of `band` are SVG point lists."""
+
     description: str  # for those who cannot see it
+    x: Axis
+    y: Axis
+    line: str
+    reference: str = ""
+    band: str = ""
+    mark: Point | None = None
 
 
-def discovery(stops: list[Stop]) -> Chart:
-    stops = [stop for stop in stops if stop.fetched]
-    axes = _axes("Pages fetched", "Pages")
-    fetched = [stop.fetched for stop in stops]
-    high = np.array([stop.pages.high for stop in stops], float)  # NaN where there is no upper end
-    estimate = np.where(np.isnan(high), np.nan, [stop.pages.estimate for stop in stops])
-    low, found = [stop.pages.low for stop in stops], [stop.found for stop in stops]
-    axes.plot(fetched, estimate, color=_BLUE, label="Estimate")
-    axes.fill_between(fetched, low, high, color=_BLUE, alpha=0.18, lw=0, label="90% interval")
-    axes.plot(fetched, found, color=_GREY, ls="--", label="URLs found so far")
-    _use_log_scale(axes, "x")
-    last = stops[-1]
-    axes.set_ylim(0, 1.15 * max(*found, 1.6 * last.pages.estimate, last.pages.high or 0))
-    return _chart(
-        axes,
-        f"The estimate as the crawl went on. After {counted(last.fetched, 'page')} fetched "
-        f"it stood at {last.pages.estimate:,}.",
+_ACROSS, _UP = (56, 410), (210, 28)  # the plot within a picture of 430 by 255
+
+
+def history(stops: Sequence[Stop], answer: int) -> Chart | None:
+    """The estimate and its interval as the crawl went on, against the answer at its end."""
+    bounded = [(stop.fetched, stop.pages, stop.pages.high) for stop in stops if stop.pages.high]
+    if len({fetched for fetched, _, _ in bounded}) < 2:
+        return None
+    (first, start, _), (last, _, _) = bounded[0], bounded[-1]
+    x = _log_axis("Pages fetched", first, last, _ACROSS)
+    y = _axis("Pages", max(1.5 * answer, bounded[-1][2]), _UP)
+    lows = [(fetched, pages.low) for fetched, pages, _ in bounded]
+    highs = [(fetched, high) for fetched, _, high in reversed(bounded)]
+    return Chart(
+        f"After {counted(first, 'page')} the estimate was {start.estimate:,}. "
+        f"After {last:,} it was {answer:,}.",
+        x,
+        y,
+        _points(x, y, [(fetched, pages.estimate) for fetched, pages, _ in bounded]),
+        reference=_points(x, y, [(first, answer), (last, answer)]),
+        band=_points(x, y, [*lows, *highs]),
     )
-
-
-def click_depth(depths: Ids) -> Chart:
-    pages = np.bincount(np.minimum(depths[depths >= 0], _DEEPEST), minlength=1)
-    labels = [f"{depth}{'+' * (depth == _DEEPEST)}" for depth in range(len(pages))]
-    axes = _axes("Clicks from the start", "Pages")
-    axes.bar(range(len(pages)), pages, tick_label=labels, color=_BLUE)
-    counts = ", ".join(f"{count:,} at {label}" for label, count in zip(labels, pages, strict=True))
-    return _chart(axes, f"Pages by click depth: {counts}.")
 
 
 def in_links(links_in: NDArray[np.intp]) -> Chart:
     """The paper takes 1/(n(n+1)) of the pages to have n links, so 1/n have n or more."""
-    links = np.unique(np.geomspace(1, max(links_in.max(), 2), 80).round())
-    share = 1 - np.searchsorted(np.sort(links_in), links) / len(links_in)
-    axes = _axes("Links to a page", "Pages with that many or more")
-    axes.plot(links[share > 0], share[share > 0], color=_BLUE, label="This site")
-    axes.plot(links, 1 / links, color=_ORANGE, ls="--", label="The paper's law")
-    _use_log_scale(axes, "xy")
-    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
-    return _chart(
-        axes,
-        f"Links to each page. {np.mean(links_in >= 10):.0%} of the pages have ten or more, "
+    links = np.unique(np.geomspace(1, max(links_in.max(), 2), 60).round())
+    shares = 1 - np.searchsorted(np.sort(links_in), links) / len(links_in)
+    x = _log_axis("Links to a page", 1, links[-1], _ACROSS)
+    y = _axis("Pages with that many or more", 100, _UP, "%")
+    return Chart(
+        f"{np.mean(links_in >= 10):.0%} of the pages have ten or more links to them, "
         "where the paper's law gives 10%.",
+        x,
+        y,
+        _points(x, y, list(zip(links, 100 * shares, strict=True))),
+        reference=_points(x, y, list(zip(links, 100 / links, strict=True))),
     )
 
 
-def coverage(plan: Plan) -> Chart:
-    unit = "Pages checked" if plan.page_limit else "Budget in tags and attributes"
-    total, own_budget = max(plan.total, 1), plan.budget or len(plan.selected)
-    budgets = [point.budget for point in plan.curve]
-    shares = [point.covered / total for point in plan.curve]
-    axes = _axes(unit, "Markup covered" if plan.cover == "patterns" else "Pages covered")
-    axes.plot(budgets, shares, color=_BLUE, marker=".")
-    axes.plot(own_budget, plan.covered / total, "o", color=_ORANGE, label="This plan")
-    axes.set(xlim=(0, None), ylim=(0, 1.05), yticks=[0, 0.25, 0.5, 0.75, 1])
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    points = (f"{share:.0%} at {budget:,}" for budget, share in zip(budgets, shares, strict=True))
-    return _chart(axes, f"Coverage against budget: {', '.join(points)}.")
-
-
-def _axes(x_label: str, y_label: str) -> Axes:
-    axes = Figure(figsize=(4.6, 3.1)).subplots(
-        gridspec_kw={"left": 0.19, "right": 0.97, "bottom": 0.16, "top": 0.88}
+def coverage(plan: Plan) -> Chart | None:
+    if len(plan.curve) < 2 or not plan.total:
+        return None
+    own = (plan.budget or plan.page_limit or 0, 100 * plan.covered / plan.total)
+    curve = sorted([*((each.budget, 100 * each.covered / plan.total) for each in plan.curve), own])
+    unit = "Pages in the sample" if plan.page_limit else "Tags and attributes in the sample"
+    x, y = _axis(unit, curve[-1][0], _ACROSS), _axis("Covered", 100, _UP, "%")
+    points = ", ".join(
+        f"{math.floor(share)}% at {budget:,}" for budget, share in dict(curve).items()
     )
-    axes.set(xlabel=x_label, ylabel=y_label, axisbelow=True)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(axis="y", color="#e3e6ea")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(_WHOLE_NUMBER)
-    return axes
+    mark = (x.place(own[0]), y.place(own[1]))
+    return Chart(
+        f"What other samples would cover: {points}.", x, y, _points(x, y, curve), mark=mark
+    )
 
 
-def _use_log_scale(axes: Axes, which: str) -> None:
-    for name in which:
-        axes.set(**{f"{name}scale": "log"})
-        axis = axes.xaxis if name == "x" else axes.yaxis
-        axis.set_major_formatter(_WHOLE_NUMBER)
-        axis.set_minor_locator(NullLocator())
+def _axis(title: str, most: float, ends: tuple[int, int], unit: str = "") -> Axis:
+    """From 0 to `most` or a little more, in round steps."""
+    most = max(most, 1)
+    power = 10 ** max(math.floor(math.log10(most / 5)), 0)
+    step = next(power * factor for factor in (1, 2, 5, 10) if 5 * power * factor >= most)
+    top = math.ceil(most / step) * step
+
+    def place(value: float) -> float:
+        return round(float(np.interp(value, (0, top), ends)), 1)
+
+    return Axis(
+        title, ends, [(place(at), _label(at) + unit) for at in range(0, top + 1, step)], place
+    )
 
 
-def _chart(axes: Axes, description: str) -> Chart:
-    if axes.get_legend_handles_labels()[0]:
-        style = {"frameon": False, "fontsize": 9, "columnspacing": 1, "handlelength": 1.6}
-        axes.legend(loc="lower right", bbox_to_anchor=(1.03, 1), ncols=3, **style)
-    figure, svg = axes.figure, io.BytesIO()
-    assert isinstance(figure, Figure)
-    with rc_context({"svg.hashsalt": "sitemeasure"}):  # the same file every time
-        figure.savefig(svg, format="svg", metadata={"Date": None})
-    return Chart(svg.getvalue(), description)
+def _log_axis(title: str, least: float, most: float, ends: tuple[int, int]) -> Axis:
+    def place(value: float) -> float:
+        return round(float(np.interp(math.log(value), np.log([least, most]), ends)), 1)
+
+    factors = (1,) if most > 200 * least else (1, 2, 5)
+    ticks = [factor * 10**power for power in range(9) for factor in factors]
+    return Axis(
+        title, ends, [(place(at), _label(at)) for at in ticks if least <= at <= most], place
+    )
+
+
+def _label(number: int) -> str:
+    if number < 100_000:
+        return f"{number:,}"
+    return f"{number // 1000}k" if number < 10**6 else f"{number / 10**6:g}M"
+
+
+def _points(x: Axis, y: Axis, points: Sequence[Point]) -> str:
+    return " ".join(f"{x.place(across)},{y.place(up)}" for across, up in points)
