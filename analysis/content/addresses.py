@@ -22,6 +22,7 @@ _PAGING_STEP = re.compile(rf"(?<=/){_PAGE_WORD}[/_-]?\d+(?:/|\.html?)?$", re.IGN
 _PAGING_IN_A_NAME = re.compile(rf"(?:%3F|[@&]){_PAGE_WORD}=\d", re.IGNORECASE)
 _ORDERING = re.compile(
     r"(?:\w+_)?(?:sort(?:_?(?:by|order|dir|field|key))?|order_?by)=.*|\w+=(?:asc|desc)"
+    r"|(?:asc|desc|reverse)=[01]"
     r"|(?:limit|(?:\w+_)?per_?page|page_?size)=\d+",
     re.IGNORECASE,
 )
@@ -61,11 +62,10 @@ def without(url: str, is_dropped: Callable[[str], object]) -> str:
 
 def in_plain_order(url: str) -> str:
     """Less the parameters that name a list's order or its pages' length."""
-    # A bare "order" may be a purchase or a beetle's, unless a direction comes with it.
+    # A bare "order" may be a purchase or a beetle's, unless it names a field or has a direction.
     has_direction = bool(_DIRECTION.search(url))
-    return without(
-        url, lambda each: _ORDERING.fullmatch(each) or (has_direction and each.startswith("order="))
-    )
+    order = re.compile(r"order=.*" if has_direction else r"order=[a-z_]+")
+    return without(url, lambda each: _ORDERING.fullmatch(each) or order.fullmatch(each))
 
 
 def first_page(url: str) -> str | None:
@@ -101,6 +101,11 @@ def is_tool_of(url: str, page: str) -> bool:
     if not names or names[-1] not in values:
         return False
     return "?" in url or values[-1] == names[-1] or names_a_view(url)
+
+
+def is_command_for(url: str, page: str) -> bool:
+    """A tool that no editor would spell so: with a query, or a namespace such as Talk:."""
+    return ("?" in url or ":" in past_origin(url)) and is_tool_of(url, page)
 
 
 def names_a_view(url: str) -> bool:

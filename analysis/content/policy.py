@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from analysis.content.families import Families, pattern_of
-from analysis.content.pages import Content, find_content
+from analysis.content.pages import find_content
 from analysis.feed.records import Outcome, VerdictRecord
 from analysis.feed.state import CrawlState
 
@@ -77,12 +77,13 @@ class VariantGuard:
         """A review takes time in proportion to the crawl, so it grows rarer as the crawl grows."""
         turns = len(self._state.order)
         self._review_due = turns + 1 + turns // (10 if turns < 1000 else 3)
-        self._content: Content = find_content(self._state)
+        self._outlook = find_content(self._state).outlook
         self._on_trial = list(filter(self._is_waiting, self._on_trial))
         self._tried = Counter(self._family_and_tries(url_id)[0] for url_id in self._on_trial)
-        held = [pick for pick in self._held if self._is_waiting(pick[0])]
-        self._freed.extend(pick for pick in held if self._content.tries[pick[0]] > 0)
-        self._held = [pick for pick in held if self._content.tries[pick[0]] <= 0]
+        held, self._held = self._held, []
+        for pick in held:
+            if self._is_waiting(pick[0]):
+                (self._freed if self._family_and_tries(pick[0])[1] > 0 else self._held).append(pick)
 
     def _is_waiting(self, url_id: int) -> bool:
         return self._state.outcomes[url_id] == Outcome.WAITING.code
@@ -97,25 +98,25 @@ class VariantGuard:
         return is_admitted
 
     def _family_and_tries(self, url_id: int) -> tuple[int, float]:
-        if not (yields := self._content.yields):
+        if not (outlook := self._outlook):
             return 0, np.inf
-        if url_id < len(yields.family):
-            return yields.family[url_id], self._content.tries[url_id]
+        if url_id < len(outlook.family):
+            return outlook.family[url_id], outlook.tries[url_id]
         # Found since the last review. If in any doubt, it waits for the next.
         url = self._state.urls[url_id]
         key = Families.of(self._state).family_of(url)
-        family = min(int(np.searchsorted(yields.keys, key)), len(yields.keys) - 1)
-        if yields.keys[family] != key:
+        family = min(int(np.searchsorted(outlook.keys, key)), len(outlook.keys) - 1)
+        if outlook.keys[family] != key:
             return family, 0 if "?" in url else np.inf
-        is_doubtful = "?" in url or yields.misses[family]
-        return family, 0 if is_doubtful and not yields.content[family] else np.inf
+        is_doubtful = "?" in url or outlook.misses[family]
+        return family, 0 if is_doubtful and not outlook.content[family] else np.inf
 
     def _draw_sample(self, allowed: int) -> None:
         """Up to `allowed` in the whole run, from the families of which least has been seen."""
-        if (spare := allowed - self._samples) <= 0 or not (yields := self._content.yields):
+        if (spare := allowed - self._samples) <= 0 or not (outlook := self._outlook):
             return
         shares_seen = [
-            ((yields.misses[family] + turn) / len(members), url_id)
+            ((outlook.misses[family] + turn) / len(members), url_id)
             for family, members in self._held_families().items()
             for turn, url_id in enumerate(members[:: max(1, len(members) // spare)][:spare], 1)
         ]

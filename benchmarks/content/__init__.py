@@ -1,0 +1,1 @@
+"""Benchmarks of content pages, and of comparing two crawls."""
