@@ -9,9 +9,11 @@ import sitemeasure
 from analysis.feed.reading import Feed
 from sitemeasure.cli import main
 from tests.conftest import PROJECT
+from tests.server import links, tree
 
-# Written by release 0.1.0. Never write it again: every later release must open it.
+# Written by release 0.1.0. Never write them again: every later release must open them.
 FORMAT_1 = PROJECT / "tests/fixtures/format-1"
+FORMAT_1_UNFINISHED = PROJECT / "tests/fixtures/format-1-unfinished"
 
 
 def test_a_feed_of_format_1_opens_whole():
@@ -27,7 +29,25 @@ def test_a_feed_of_format_1_opens_whole():
         "left_out": 1,
     }
     assert (len(feed.links), sitemeasure.estimate(feed).links.estimate) == (20, 8)
-    assert sitemeasure.plan(feed, pages=7).covered == len(feed.pages)
+    assert sitemeasure.plan(feed, pages=7, cover="pages").covered == len(feed.pages)
+
+
+@pytest.mark.parametrize("feed", [FORMAT_1, FORMAT_1_UNFINISHED], ids=["complete", "unfinished"])
+@pytest.mark.parametrize("command", ["estimate", "plan --pages 2", "report", "export"])
+def test_every_command_reads_format_1(feed, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main([*command.split(), str(shutil.copytree(feed, tmp_path / "feed"))]) == 0
+
+
+def test_a_feed_of_format_1_resumes_and_retries_its_failures(serve, hosts, tmp_path):
+    routes = tree(40) | {"/down": "Up again"}
+    routes["/"] += links("down", "gone")
+    server = serve(routes)
+    hosts["site.test"] = server.port
+    shutil.copytree(FORMAT_1_UNFINISHED, tmp_path / "site.test")
+    feed = sitemeasure.crawl("http://site.test", rate=0, feeds=tmp_path)
+    assert sitemeasure.estimate(feed).pages.high == len(routes)
+    assert "/" not in server.paths
 
 
 @pytest.mark.parametrize("file", ["manifest.json", "log.jsonl", "pages.warc.gz"])

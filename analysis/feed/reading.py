@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -101,14 +102,9 @@ class Feed:
         return (record for record, _ in self._records_and_ends())
 
     def offset_of(self, turn: int) -> int:
-        """Where the line of `state.order[turn]` starts in the log."""
-        start = 0
-        for record, end in self._records_and_ends():
-            turn -= isinstance(record, UrlRecord)
-            if turn < 0:
-                break
-            start = end
-        return start
+        """The log's length when it had `turn` rows, without the other records that followed."""
+        rows = (end for record, end in self._records_and_ends() if isinstance(record, UrlRecord))
+        return next(islice(chain([0], rows), turn, None))
 
     def _fold(self) -> CrawlState:
         state, last_end = CrawlState(self.manifest.starts), 0

@@ -45,7 +45,7 @@ class FeedWriter:
             self._sync()
 
     def take_back(self, turn: int) -> None:
-        """Remove the row of `state.order[turn]`, and all that came after it."""
+        """Keep the first `turn` rows, and remove all that came after them."""
         self.feed = Feed(self.feed.path, self.feed.manifest, self.feed.offset_of(turn))
         self._cut_files()
 

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass
 
 from analysis.feed.records import Outcome, UrlRecord
-from analysis.feed.state import CrawlState
+from analysis.feed.state import NO_URL, CrawlState
 
 _RUN = 10  # so many doubtful answers in a row call for a check
 _KNOWN_WEIGHT = 1 / 32  # of an answer that a healthy site has given before
@@ -52,7 +52,7 @@ class Health:
         self._watch()
         last = self._last_doubtful()
         since = self._first_turn_like(last, self._watched)
-        witnesses = self._witnesses(since)
+        witnesses = self._witnesses(last)
         if cause := await self._cause_of_change(witnesses, last):
             return Change(since, cause, witnesses, last)
         if change := await self._passed_fault():
@@ -116,12 +116,20 @@ class Health:
                 break
         return first
 
-    def _witnesses(self, before: int) -> list[UrlRecord]:
-        """Unlike pages from all over the crawl. The first page is the likeliest to be cached."""
-        state = self._state
-        rows = (state.rows[url_id] for url_id in state.order[:before])
-        pages = list({_signature(row): row for row in rows if row and row.warc_length}.values())
-        pages = pages[1:] or pages
+    def _witnesses(self, doubtful: list[UrlRecord]) -> list[UrlRecord]:
+        """Unlike pages from the older part of the crawl, which no doubtful answer has led to."""
+        state, signatures = self._state, set(map(_signature, doubtful))
+        sound: dict[int, UrlRecord] = {}
+        for url_id in state.order[: max(len(state.order) - _MIXED_TURNS, _MIXED_TURNS)]:
+            row, parent = state.rows[url_id], state.parent[url_id]
+            if not row or row.outcome is not Outcome.PAGE:
+                continue
+            source = state.rows[parent] if parent != NO_URL else None
+            is_suspect = {_signature(each) for each in (row, source) if each} & signatures
+            if not (is_suspect and sound):
+                sound[url_id] = row
+        pages = list({_signature(row): row for row in sound.values()}.values())
+        pages = pages[1:] or pages  # the first page is the likeliest to come from a cache
         return pages[:: -max(len(pages) // _WITNESSES, 1)][:_WITNESSES]
 
     def _suspects(self) -> list[list[tuple[int, UrlRecord]]]:

@@ -81,6 +81,12 @@ def test_a_short_fault_is_taken_back_and_the_crawl_goes_on(serve, crawl, fault, 
     assert set(crawled.rows) == crawled.pages == set(ROUTES)
 
 
+@pytest.mark.parametrize("fault", ["403", "log-in", "challenge"])
+def test_an_early_fault_is_noticed(serve, crawl, fault):
+    server = going_wrong(serve, FAULTS[fault], after=12)
+    assert crawl(server, CONCURRENT_REQUESTS=1).error
+
+
 def test_a_ban_on_the_last_urls_is_noticed(serve, crawl):
     assert crawl(going_wrong(serve, FAULTS["403"], len(ROUTES))).error
 
@@ -174,3 +180,10 @@ def test_size_stops_on_an_endless_site(serve, crawl):
 def test_an_unfinished_crawl_with_a_depth_limit_gives_the_plan_no_estimate(serve, crawl):
     feed = crawl(serve(ROUTES), depth=2, max_pages=20).feed
     assert sitemeasure.plan(feed.path, pages=1).unfinished.estimated_pages is None
+
+
+def test_a_sitemap_that_a_ban_hid_is_read_once_the_site_is_well(serve, crawl):
+    server = going_wrong(serve, FAULTS["406"], after=2)
+    assert crawl(server).error
+    server.routes = {**ROUTES, "/sitemap.xml": sitemap(f"{server.origin}/orphan"), "/orphan": "o"}
+    assert "/orphan" in crawl(server).pages
