@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from sitemeasure.demo.campus import Campus
@@ -46,11 +47,16 @@ def unpacked(package: str) -> Path:
 
 def campus(size: int) -> Path:
     """The demo's made-up university at about `size` pages, as files."""
-    root = CACHE / f"campus-{size}"
+    return generated(f"campus-{size}", Campus(size).pages)
+
+
+def generated(name: str, pages: Callable[[], Iterable[tuple[str, str]]]) -> Path:
+    """A site as files, from each page's path and HTML."""
+    root = CACHE / name
     if not root.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(dir=CACHE))
-        for path, html in Campus(size).pages():
+        for path, html in pages():
             file = draft / (path[1:] + "index.html" * path.endswith("/"))
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(html)

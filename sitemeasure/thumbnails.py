@@ -16,13 +16,13 @@ from sitemeasure.options import CrawlOptions
 _AT_ONCE = 3
 _MOST_FAILURES = 3  # after so many, the site is taken to be out of reach
 _MOST_SECONDS = 90
-_CLIP = {"x": 0, "y": 0, "width": 1280, "height": 800, "scale": 0.5}
+_CLIP = {"x": 0, "y": 0, "width": 1280, "height": 960, "scale": 0.5}
 
 
 def take_thumbnails(
     feed: Feed, types: Sequence[PageType], given: Mapping[str, Any]
 ) -> dict[str, bytes]:
-    """A JPEG of 640 by 400 pixels for each type's name, as far as they can be had.
+    """A JPEG of 640 by 480 pixels for each type's name, as far as they can be had.
 
     `given` are options of a crawl. Raises a SitemeasureError if no picture can be taken.
     """
@@ -66,5 +66,5 @@ async def _photograph(browser: LiveBrowser, url: str) -> bytes:
     async with browser.page(url) as page:
         # Playwright's own screenshots cannot be scaled down.
         session = await page.context.new_cdp_session(page)
-        asked = {"format": "jpeg", "quality": 60, "clip": _CLIP}
+        asked = {"format": "jpeg", "quality": 60, "clip": _CLIP, "captureBeyondViewport": True}
         return b64decode((await session.send("Page.captureScreenshot", asked))["data"])

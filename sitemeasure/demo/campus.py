@@ -41,9 +41,12 @@ class Campus:
 
     def pages(self) -> Iterator[tuple[str, str]]:
         """Each page's path and HTML."""
-        yield "/", _layout("Campus", _links([_item("news", number) for number in range(8)]))
+        yield (
+            "/",
+            _layout("front", "Campus", _links([_item("news", number) for number in range(8)])),
+        )
         for path in _MENU[len(_SHARES) :]:
-            yield path, _layout("About us", f"<p>{_sentence(random.Random(path))}</p>")
+            yield path, _layout("about", "About us", f"<p>{_sentence(random.Random(path))}</p>")
         for section, count in self._counts.items():
             for first in range(0, count, _PER_LIST):
                 yield _listing(section, first // _PER_LIST), self._list_page(section, first)
@@ -55,7 +58,9 @@ class Campus:
         items = [_item(section, number) for number in range(first, min(first + _PER_LIST, count))]
         last = (count - 1) // _PER_LIST
         near = [_listing(section, page) for page in range(max(here - 3, 0), min(here + 4, last))]
-        return _layout(section.title(), _links(items) + _links([*near, _listing(section, last)]))
+        return _layout(
+            "list", section.title(), _links(items) + _links([*near, _listing(section, last)])
+        )
 
     def _item_page(self, section: str, number: int) -> str:
         rng = random.Random(f"{section}{number}")
@@ -71,7 +76,7 @@ class Campus:
             _item(other, int(self._counts[other] * rng.random() ** 6))
             for other in rng.choices([section, section, "people"], k=rng.randint(2, 18))
         ]
-        return _layout(_sentence(rng, 3), text + "".join(blocks) + _links(related))
+        return _layout(section, _sentence(rng, 3), text + "".join(blocks) + _links(related))
 
 
 def _item(section: str, number: int) -> str:
@@ -94,8 +99,9 @@ def _links(paths: list[str]) -> str:
 _NAVIGATION = f'<nav aria-label="Main"><a href="/">Home</a>{_links(_MENU)}</nav>'
 
 
-def _layout(title: str, content: str) -> str:
+def _layout(template: str, title: str, content: str) -> str:
     return (
         f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{title}</title></head>'
-        f"<body>{_NAVIGATION}<main><h1>{title}</h1>{content}</main></body></html>"
+        f'<body>{_NAVIGATION}<main class="{template}"><h1>{title}</h1>{content}</main>'
+        "</body></html>"
     )
