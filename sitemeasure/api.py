@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 from analysis.check.result import Check
 from analysis.errors import SitemeasureError, UsageError
 from analysis.feed.reading import Feed, find_feeds
-from analysis.planning.options import PlanOptions
+from analysis.planning.options import AUDITED_PAGES, PageNames, PlanOptions
 from analysis.planning.result import Plan
 from analysis.size.summary import SiteSize, summarize
 from sitemeasure.options import CrawlOptions
@@ -19,6 +19,7 @@ from sitemeasure.options import CrawlOptions
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from analysis.audit.findings import Audit
     from sitemeasure.runner import Stop
 
 __all__ = ["Check", "Plan", "SiteSize", "SitemeasureError"]
@@ -107,6 +108,16 @@ def plan(source: PathName, **options: Any) -> Plan:
     if isinstance(source, SiteFeed):
         return make_plan(feed_source(source._feed), **options)
     return make_plan(_only(find_sources(Path(source)), source), **options)
+
+
+def audit(
+    domain: str, *, pages: int = AUDITED_PAGES, add: PageNames = (), **options: Any
+) -> "Audit":
+    """Check a sample of a site with axe-core. Options are as for `sitemeasure audit`."""
+    from sitemeasure.auditing import run_audit
+
+    arguments = {**options, "domain": domain}
+    return _in_a_thread(lambda stop: run_audit(arguments, pages, add, stop, is_quiet=True)[1])
 
 
 def check(feed: PathName = "feeds", *, outside: bool = False, **options: Any) -> Check:

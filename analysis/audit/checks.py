@@ -33,7 +33,7 @@ class Failure(Struct, frozen=True):
     @property
     def element(self) -> str:
         """As the planner's patterns name it, such as `img.logo in a`."""
-        return f"{label(self.tag, self.first_class)} in {self.parent or '#document'}"
+        return f"{label(self.tag, self.first_class)} in {self.parent}".removesuffix(" in ")
 
     @property
     def criteria(self) -> tuple[str, ...]:
@@ -47,6 +47,7 @@ class PageCheck(Struct, frozen=True):
     time: float
     checker: str = ""  # and its version
     failures: tuple[Failure, ...] = ()
+    lacks_styles: bool = False
     error: str | None = None  # why the page could not be checked
 
 

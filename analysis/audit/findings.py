@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -13,11 +14,13 @@ import numpy as np
 from analysis.audit.checks import IMPACTS, Failure, PageCheck
 from analysis.audit.sample import AuditSample
 from analysis.audit.sizing import Sizer
-from analysis.output import counted
+from analysis.errors import SitemeasureError
+from analysis.output import counted, replacing
 from analysis.planning.result import Plan
 from analysis.planning.sets import Floats, Ids
 from analysis.size.estimator import Interval
 
+RESULT_NAME = "audit.json"
 CAVEAT = "Automatic checks find only part of the barriers. Check the sample by hand too."
 _EXAMPLES = 3
 _Z = 1.645  # of a 90% interval
@@ -62,8 +65,28 @@ class Audit:
         return msgspec.json.decode(msgspec.json.encode(self), type=dict[str, Any])
 
 
+def save_audit(feed: Path, audit: Audit) -> None:
+    with replacing(feed / RESULT_NAME) as file:
+        file.write(msgspec.json.encode(audit))
+
+
+def last_audit(feed: Path) -> Audit | None:
+    try:
+        return msgspec.json.decode((feed / RESULT_NAME).read_bytes(), type=Audit)
+    except FileNotFoundError:
+        return None
+    except msgspec.DecodeError as error:
+        raise SitemeasureError(
+            f"{feed / RESULT_NAME} is damaged ({error}). Delete it, or audit the site again."
+        ) from None
+
+
 def summarize_checks(
-    sample: AuditSample, checks: Sequence[PageCheck], total: Interval, stands_for: Floats
+    sample: AuditSample,
+    checks: Sequence[PageCheck],
+    total: Interval,
+    stands_for: Floats,
+    notes: Sequence[str] = (),
 ) -> Audit:
     """`total` is the site's content pages. By page, `stands_for` is its share of them."""
     site = sample.site
@@ -100,7 +123,7 @@ def summarize_checks(
         tuple(findings),
         failed,
         sample.plan,
-        (*sample.plan.notes, *_failure_notes(failed)),
+        (*_failure_notes(failed), *_style_notes(done), *notes),
     )
 
 
@@ -142,3 +165,11 @@ def _failure_notes(failed: dict[str, str]) -> Iterator[str]:
     for why, count in Counter(failed.values()).items():
         url = next(url for url in failed if failed[url] == why)
         yield f"Not checked: {counted(count, 'page')}, such as {url} ({why})."
+
+
+def _style_notes(checks: Sequence[PageCheck]) -> Iterator[str]:
+    if urls := [check.url for check in checks if check.lacks_styles]:
+        yield (
+            f"A style sheet did not load on {counted(len(urls), 'page')}, such as {urls[0]}, so "
+            "contrast there may differ. If robots.txt forbids it, allow it or add --ignore-robots."
+        )

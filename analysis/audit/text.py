@@ -9,7 +9,7 @@ _HEADER = ("pages", "90% interval", "impact", "WCAG", "rule", "element", "exampl
 
 
 def describe(audit: Audit) -> str:
-    pages = f"{about(audit.content_pages)} content pages"
+    pages = pages_in_words(audit.content_pages, "content page")
     defects = counted(len(audit.findings), "defect")
     lines = [
         f"{audit.site} has {pages}. {audit.checker} checked {audit.pages_checked:,} pages "
@@ -25,16 +25,16 @@ def describe(audit: Audit) -> str:
     return "\n\n".join(parts)
 
 
-def about(pages: Interval) -> str:
+def pages_in_words(pages: Interval, noun: str = "page") -> str:
     if pages.high is None:
-        return f"at least {pages.low:,}"
-    return f"{pages.estimate:,}" if pages.low == pages.high else f"about {pages.estimate:,}"
+        return f"at least {counted(pages.low, noun)}"
+    return "about " * (pages.low < pages.high) + counted(pages.estimate, noun)
 
 
 def _row(finding: Finding) -> tuple[object, ...]:
     estimate, low, high = finding.pages.estimate, finding.pages.low, finding.pages.high
     interval = (
-        about(finding.pages) if high is None else f"{low:,} to {high:,}" if low < high else "exact"
+        f"at least {low:,}" if high is None else f"{low:,} to {high:,}" if low < high else "exact"
     )
     criteria = ", ".join(finding.criteria) or None
     example = finding.examples[0].removeprefix("/".join(finding.examples[0].split("/")[:3]))

@@ -61,7 +61,14 @@ _DOCUMENT_FORMATS = {
     "spreadsheet": words(".xls .xlsx .ods"),
     "slide": words(".ppt .pptx .odp"),
 }
-_UNFETCHED = {Outcome.WAITING, Outcome.LEFT_OUT, Outcome.SKIPPED, Outcome.BLOCKED, Outcome.FAILED}
+_UNFETCHED = {
+    Outcome.WAITING,
+    Outcome.LEFT_OUT,
+    Outcome.SKIPPED,
+    Outcome.SKIPPED,
+    Outcome.BLOCKED,
+    Outcome.FAILED,
+}
 
 _LARGE_TYPE = 0.05  # of the content pages
 _MOST_FORMS = 20

@@ -15,6 +15,7 @@ from analysis.errors import UsageError
 
 METHODS = ("exact", "paper")
 COVERS = ("pages", "patterns")
+AUDITED_PAGES = 100  # by `sitemeasure audit`, unless it is told otherwise
 MAX_SECONDS = 10**6
 
 PageNames = str | Path | Iterable[str | Path]

@@ -13,8 +13,8 @@ def silent(stage: str, done: int, total: int | None) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
+def progress_bar(is_quiet: bool = False) -> Iterator[Progress]:
+    if is_quiet or not sys.stderr.isatty():
         yield silent
         return
     import rich.console

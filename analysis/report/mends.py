@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
+from analysis.audit.checks import IMPACTS
+from analysis.audit.findings import Audit
+from analysis.audit.text import pages_in_words
 from analysis.check.result import Kind
 from analysis.output import counted
 from analysis.report.faults import Breakage, Faults
 
 _MOST = 5
-_MOST_TEMPLATES = 2
+_MOST_TEMPLATES = _MOST_BARRIERS = 2
 _FAULTS = {  # the most urgent first
     Kind.STYLE: "missing style sheet",
     Kind.SCRIPT: "missing script",
@@ -28,8 +31,16 @@ class Mend:
     section: str  # of the report
 
 
-def choose_mends(faults: Faults) -> list[Mend]:
-    return list(islice(_by_urgency(faults), _MOST))
+def choose_mends(faults: Faults, audit: Audit | None) -> list[Mend]:
+    return list(islice(chain(_barriers(audit), _by_urgency(faults)), _MOST))
+
+
+def _barriers(audit: Audit | None) -> Iterator[Mend]:
+    """Of the defects that shut visitors out, those on the most pages."""
+    grave = [each for each in audit.findings if each.impact in IMPACTS[:2]] if audit else []
+    for finding in sorted(grave, key=lambda each: -each.pages.estimate)[:_MOST_BARRIERS]:
+        detail = f"{finding.element} fails this on {pages_in_words(finding.pages)}."
+        yield Mend(f"Accessibility: {finding.help}", detail, "audit")
 
 
 def _by_urgency(faults: Faults) -> Iterator[Mend]:
@@ -68,7 +79,7 @@ def _by_urgency(faults: Faults) -> Iterator[Mend]:
             "Search engines have to guess which is the original.",
             "copies",
         )
-    if chains := sum(len(chain.hops) > 2 for chain in faults.redirects):
+    if chains := sum(len(each.hops) > 2 for each in faults.redirects):
         yield Mend(
             f"{counted(chains, 'link')} with a chain of redirects",
             "Each step makes the visitor wait.",

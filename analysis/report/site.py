@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from analysis.audit.findings import Audit, last_audit
 from analysis.content.pages import Content, find_content
 from analysis.content.variants import Reason
 from analysis.feed.graph import Ids
@@ -60,7 +61,7 @@ class SiteDescription:
     charts: dict[str, charts.Chart | None]
     sample: Sample | None
     thumbnails: Mapping[str, bytes] = field(default_factory=dict)  # JPEG, by the type's name
-    audit: None = None
+    audit: Audit | None = None
 
 
 def describe_site(feed: Feed, plan: Plan | None) -> SiteDescription:
@@ -68,6 +69,7 @@ def describe_site(feed: Feed, plan: Plan | None) -> SiteDescription:
     types = count_types(state, feed_size(feed))
     size = summarize(feed, types=types.types)
     faults = find_faults(feed, traits, content, types)
+    audit = last_audit(feed.path)
     drawn = {}
     if content.count:
         drawn = {
@@ -80,12 +82,13 @@ def describe_site(feed: Feed, plan: Plan | None) -> SiteDescription:
         urls=state.urls,
         size=size,
         faults=faults,
-        mends=choose_mends(faults),
+        mends=choose_mends(faults, audit),
         variants=_variants(content),
         left_out=_left_out(state),
         depths=_depths(traits.depth[content.is_content]),
         charts=drawn,
         sample=Sample.of(plan, state) if plan else None,
+        audit=audit,
     )
 
 

@@ -19,5 +19,18 @@ async () => {
       }
     }
   }
-  return { checker: `axe-core ${axe.version}`, failures: [...failures.values()].slice(0, 1000) };
+  const isMissing = (link) => {
+    try {
+      return !link.sheet.cssRules;
+    } catch {
+      return true;
+    }
+  };
+  const sheets = [...document.querySelectorAll("link[rel=stylesheet i][href]:not([disabled])")];
+  return {
+    checker: `axe-core ${axe.version}`,
+    failures: [...failures.values()].slice(0, 1000),
+    // The rules of another origin's sheet cannot be read, loaded or not.
+    lacks_styles: sheets.some((link) => link.href.startsWith(`${origin}/`) && isMissing(link)),
+  };
 }

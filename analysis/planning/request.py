@@ -1,4 +1,0 @@
-from analysis.planning.options import COVERS, PlanOptions
-
-Request = PlanOptions
-__all__ = ["COVERS", "Request"]

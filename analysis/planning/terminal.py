@@ -1,1 +1,0 @@
-from analysis.planning.progress import progress_bar as progress_bar

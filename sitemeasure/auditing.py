@@ -1,0 +1,128 @@
+"""An audit from start to end: crawl as far as it must, choose pages, and check them."""
+
+import asyncio
+import os
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from analysis.audit.checks import PageCheck, add_check, read_checks
+from analysis.audit.findings import Audit, save_audit, summarize_checks
+from analysis.audit.sample import AuditSample, choose_sample
+from analysis.audit.seeking import MarkupFrontier, has_dried_up
+from analysis.errors import SitemeasureError, UsageError
+from analysis.feed.reading import Feed
+from analysis.feed.records import Ending, Outcome
+from analysis.planning.options import PageNames
+from analysis.planning.pagelists import read_names
+from analysis.planning.patterns.site import read_patterns
+from analysis.planning.progress import Progress, progress_bar
+from analysis.planning.sources import feed_source
+from analysis.size.summary import summarize
+from analysis.size.verdict import feed_size
+from analysis.types.counting import count_types
+from sitemeasure.browser.axe import check_page, load_script
+from sitemeasure.browser.chromium import SETTING, find_chromium
+from sitemeasure.browser.live import open_browser
+from sitemeasure.options import CrawlOptions
+from sitemeasure.runner import Stop, project_settings, run_crawl
+from sitemeasure.spider import SiteSpider
+
+# The crawl doubles from the first of these to the second, until it finds little new markup.
+FEWEST_PAGES, MOST_PAGES = 500, 4_000
+_MOST_TABS = 4
+_REPEATED = "These checks are those of an earlier run. To check the site again, add --fresh."
+
+
+class _SeekingSpider(SiteSpider):
+    frontier_class = MarkupFrontier
+
+
+def run_audit(
+    arguments: Mapping[str, Any], pages: int, add: PageNames, stop: Stop, *, is_quiet: bool
+) -> tuple[Feed, Audit]:
+    """`arguments` are a crawl's. Raises KeyboardInterrupt once `stop` is set."""
+    options = CrawlOptions.parse(arguments)
+    if not isinstance(pages, Integral) or pages < 1:
+        raise UsageError(f"The number of pages is {pages!r}. Give a whole number of 1 or more.")
+    # What is wrong or missing should show before the crawl.
+    add = list(add) if not isinstance(add, str | os.PathLike) else add
+    read_names(add)
+    find_chromium(project_settings()[SETTING])
+    load_script()
+
+    began = time.time()
+    feed = crawl_for_markup(arguments, stop, is_quiet=is_quiet)
+    with progress_bar(is_quiet) as progress:
+        seed = feed.manifest.seed if options.seed is None else options.seed
+        sample = choose_sample(feed_source(feed), pages, include=add, seed=seed, progress=progress)
+        checks = asyncio.run(_check(feed, options, sample, stop, progress))
+    failed = [check for check in checks if check.error]
+    if 2 * len(failed) > len(checks):
+        raise SitemeasureError(
+            f"{len(failed):,} of {len(checks):,} pages could not be checked, such as "
+            f"{failed[0].url} ({failed[0].error}). Once that is mended, run the same command."
+        )
+    is_repeat = all(check.time < began for check in checks)
+    audit = _summarize(feed, sample, checks, [_REPEATED] * is_repeat)
+    save_audit(feed.path, audit)
+    return feed, audit
+
+
+def crawl_for_markup(arguments: Mapping[str, Any], stop: Stop, *, is_quiet: bool = True) -> Feed:
+    options = CrawlOptions.parse(arguments)
+    has_own_limit = options.max_pages or options.max_time or options.within
+    limit = {} if has_own_limit else {"max_pages": FEWEST_PAGES}
+    while True:
+        settings = project_settings("none" if is_quiet else "bar")
+        result = run_crawl({**arguments, **limit}, stop, settings, _SeekingSpider)
+        if result.error:
+            raise result.error
+        if stop.done() or not (feed := result.feed):
+            raise KeyboardInterrupt
+        pages = feed.state.count(Outcome.PAGE)
+        if has_own_limit or result.ending is not Ending.MAX_PAGES or pages >= MOST_PAGES:
+            return feed
+        if has_dried_up(read_patterns(feed_source(feed), frozenset())):
+            return feed
+        limit = {"max_pages": min(2 * pages, MOST_PAGES), "fresh": False}
+
+
+async def _check(
+    feed: Feed, options: CrawlOptions, sample: AuditSample, stop: Stop, progress: Progress
+) -> list[PageCheck]:
+    checks = read_checks(feed.path)
+    if left := [url for url in reversed(sample.urls) if url not in checks]:
+        crawled = set(sample.site.urls)
+        async with open_browser(feed, options) as browser:
+
+            async def use_a_tab() -> None:
+                while left:
+                    url = left.pop()
+                    checks[url] = await check_page(browser, url, may_redirect=url not in crawled)
+                    add_check(feed.path, checks[url])
+                    progress("Checking pages", len(sample.urls) - len(left), len(sample.urls))
+
+            tabs = asyncio.gather(
+                *(use_a_tab() for _ in range(min(os.cpu_count() or 1, _MOST_TABS)))
+            )
+            asyncio.wrap_future(stop).add_done_callback(lambda _: tabs.cancel())
+            with suppress(asyncio.CancelledError):
+                await tabs
+    if stop.done():
+        raise KeyboardInterrupt
+    return [checks[url] for url in sample.urls]
+
+
+def _summarize(feed: Feed, sample: AuditSample, checks: list[PageCheck], notes: list[str]) -> Audit:
+    """Within each type, the pages fetched stand for those that were not."""
+    types = count_types(feed.state, feed_size(feed))
+    size = summarize(feed, shuffles=0, types=types.types)
+    factors = np.array([each.pages.estimate / each.fetched for each in types.types] + [0])
+    type_of = types.type_of[[feed.state.ids[url] for url in sample.site.urls]]
+    stands_for = factors[type_of] * sample.site.is_content
+    return summarize_checks(sample, checks, size.content_pages, stands_for, [*notes, *size.notes()])
