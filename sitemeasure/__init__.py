@@ -7,12 +7,14 @@ from sitemeasure.namesake import claim_analysis_modules
 if TYPE_CHECKING:
     from sitemeasure.api import (
         Check,
+        Comparison,
         Plan,
         SiteFeed,
         SitemeasureError,
         SiteSize,
         audit,
         check,
+        compare,
         crawl,
         estimate,
         open_feed,
@@ -22,12 +24,14 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Check",
+    "Comparison",
     "Plan",
     "SiteFeed",
     "SiteSize",
     "SitemeasureError",
     "audit",
     "check",
+    "compare",
     "crawl",
     "estimate",
     "open_feed",

@@ -4,13 +4,14 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from analysis.check.result import Check
+from analysis.compare.result import Comparison
 from analysis.errors import SitemeasureError, UsageError
-from analysis.feed.reading import Feed, find_feeds
+from analysis.feed.reading import Feed, only_feed
 from analysis.planning.options import AUDITED_PAGES, PageNames, PlanOptions
 from analysis.planning.result import Plan
 from analysis.size.summary import SiteSize, summarize
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from analysis.audit.findings import Audit
     from sitemeasure.runner import Stop
 
-__all__ = ["Check", "Plan", "SiteSize", "SitemeasureError"]
+__all__ = ["Check", "Comparison", "Plan", "SiteSize", "SitemeasureError"]
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -88,7 +89,7 @@ def crawl(domain: str, **options: Any) -> SiteFeed:
 
 def open_feed(path: PathName = "feeds") -> SiteFeed:
     """Open a feed, or the only one in a folder of feeds."""
-    return SiteFeed(Feed.open(_only(find_feeds(Path(path)), path)))
+    return SiteFeed(only_feed(Path(path)))
 
 
 def estimate(feed: PathName = "feeds", *, seed: int = 0) -> SiteSize:
@@ -126,6 +127,21 @@ def check(feed: PathName = "feeds", *, outside: bool = False, **options: Any) ->
 
     opened = feed if isinstance(feed, SiteFeed) else open_feed(feed)
     return _in_a_thread(lambda stop: check_feed(opened._feed, options, stop, outside=outside))
+
+
+def compare(old: PathName, new: PathName, **options: Any) -> Comparison:
+    """What changed from a feed or a list of URLs to a feed or a site. Options are a crawl's."""
+    from sitemeasure.comparing import compare_sources
+    from sitemeasure.runner import run_crawl
+
+    found = compare_sources(
+        Path(old),
+        fspath(new),
+        options,
+        lambda arguments: _in_a_thread(lambda stop: run_crawl(arguments, stop)),
+        warnings.warn,
+    )
+    return _only(found, old)
 
 
 def _in_a_thread(work: "Callable[[Stop], T]") -> T:

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from analysis.errors import RECRAWL, SitemeasureError
+from analysis.errors import RECRAWL, SitemeasureError, UsageError
 from analysis.feed.records import (
     FORMAT_VERSION,
     LOG_NAME,
@@ -185,6 +185,13 @@ def find_feeds(path: Path) -> list[Path]:
 
 def _day_of(seconds: float) -> str:
     return time.strftime("%Y-%m-%d", time.gmtime(seconds))
+
+
+def only_feed(path: Path) -> Feed:
+    """The feed at `path`, or the one directly inside it."""
+    if len(found := find_feeds(path)) > 1:
+        raise UsageError(f"{path} holds {len(found):,} feeds. Name one of them.")
+    return Feed.open(found[0])
 
 
 def _read_manifest(path: Path) -> Manifest:

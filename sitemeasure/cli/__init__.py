@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from analysis import estimate, plan
 from analysis.command import Command, Parser, exit_code
 from sitemeasure import __version__
-from sitemeasure.cli import audit, check, demo, export, report
+from sitemeasure.cli import audit, check, compare, demo, export, report
 from sitemeasure.cli.crawling import CrawlCommand, SizeCommand
 
 # Our matrices are small, and idle BLAS threads would spin on the core that reads pages.
@@ -28,6 +28,7 @@ COMMANDS: dict[str, Command] = {
     "plan": plan,
     "audit": audit,
     "check": check,
+    "compare": compare,
     "report": report,
     "export": export,
     "demo": demo,

@@ -92,7 +92,7 @@ class CrawlCommand:
         return console.exit_code_of(result)
 
 
-def add_crawl_options(parser: argparse.ArgumentParser, names: list[str] = _OPTIONS) -> None:
+def add_crawl_options(parser: argparse._ActionsContainer, names: list[str] = _OPTIONS) -> None:
     hints = get_type_hints(CrawlOptions, include_extras=True)
     for name in names:
         kind, *_, about = get_args(hints[name])
