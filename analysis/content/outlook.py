@@ -28,6 +28,7 @@ _PRIOR_PAGES = 0.2
 
 # The misses that show a family to be barren.
 _PROOF = 8
+_PROOF_IF_DECLARED_TOOL = 4  # one for every page, which the site itself calls a variant
 _PROOF_IF_FOLDER = 30  # a folder's pages have less in common than the tools that every page has
 _FEW_FAMILIES = 3
 # A folder may mix hidden pages with content, and the crawl meets them in no random order.
@@ -112,7 +113,7 @@ class Outlook:
         family, distance = self.family, self._distance
         proof = by_family[family]
         is_untried_query = self._has_query & (self._count(~self._is_waiting)[family] == 0)
-        proof[is_untried_query] = _PROOF
+        proof[is_untried_query] = _PROOF_IF_DECLARED_TOOL
         proof[np.isfinite(proof) & (distance != NEAR)] = 1
         proof[is_untried_query & (distance == FAR)] = 0
         tries: Floats = proof + (_PROOF * self._leads(state) - self.misses)[family]
@@ -161,8 +162,8 @@ def _proof_by_variant(url: str, reason: Reason, *, is_tool: bool) -> float:
     """How many variants like this one show a family to be barren."""
     if addresses.names_a_language(url) and reason is not Reason.NOINDEX:
         return np.inf  # a few of its pages may be translated
-    if "?" in url or is_tool:
-        return _PROOF
-    # A folder of undeclared copies is a mirror, and may hold more than its source.
     is_declared = reason in (Reason.CANONICAL, Reason.NOINDEX)
+    if "?" in url or is_tool:
+        return _PROOF_IF_DECLARED_TOOL if is_tool and is_declared else _PROOF
+    # A folder of undeclared copies is a mirror, and may hold more than its source.
     return _PROOF_IF_FOLDER if is_declared or addresses.names_a_view(url) else np.inf
