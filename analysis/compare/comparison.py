@@ -179,7 +179,7 @@ class _Comparer:
         differences = self._differences()
         stride = 1 + (len(differences) + len(self._added) + len(self._gone)) // _MOST_READ
         votes: defaultdict[str | None, list[bool]] = defaultdict(list)  # by type: is it a list?
-        changed = set()
+        changed, rotating = set(), edits.rotating_pieces(differences.values())
 
         with old.feed.warc_path.open("rb") as old_warc, new.feed.warc_path.open("rb") as new_warc:
 
@@ -210,8 +210,10 @@ class _Comparer:
             for turn, (url_id, difference) in enumerate(differences.items()):
                 page = self._old_page(url_id)
                 after = read(new, self._pairs[url_id], page, turn)
-                before = after and edits.read(old, old_warc, url_id, self._template)
-                edit = edits.edit_between(before, after, difference) if before and after else None
+                edit = None
+                if after and difference:
+                    before = edits.read(old, old_warc, url_id, self._template)
+                    edit = edits.edit_between(before, after, difference, rotating)
                 if edit or (difference and not after and not is_list(page, None)):
                     result.changed.append(replace(page, edit=edit))
                     changed.add(url_id)

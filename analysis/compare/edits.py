@@ -5,7 +5,7 @@ The sketches say which pages differ at all. Only those are read from the WARC fi
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import BinaryIO
@@ -24,6 +24,8 @@ _ENTRIES = ":is(li, tr, dt, pre > a):not(nav *, aside *, footer *)"
 _MOST_WORDS_IN_AN_ENTRY = 50
 _WORDS_OF_A_LINK = 4
 _LISTED_SHARE = 0.6  # of its words, from which a page is a list
+_FEWEST_ROTATIONS = 2
+_SENTENCE_WORDS = 5
 _NUMBER = re.compile(r"\d+")
 _LONGEST_QUOTE = 200
 
@@ -89,10 +91,29 @@ def read(crawl: Crawl, warc: BinaryIO, page: int, template: frozenset[int]) -> R
     return Reading(is_list, own, Counter(" ".join(markup.visible_text(document)).split()))
 
 
-def edit_between(before: Reading, after: Reading, difference: Difference) -> Edit | None:
+def rotating_pieces(differences: Iterable[Difference]) -> set[int]:
+    """The pieces that left several pages and came to several others, as random quotations do."""
+    left, came = Counter[int](), Counter[int]()
+    for difference in differences:
+        left.update(difference.removed)
+        came.update(difference.added)
+    return {piece for piece, pages in (left & came).items() if pages >= _FEWEST_ROTATIONS}
+
+
+def edit_between(
+    before: Reading, after: Reading, difference: Difference, rotating: set[int]
+) -> Edit | None:
     """None if the page's own words are the same, however they are marked up."""
-    removed = [text for piece, text in before.own if piece in difference.removed]
-    added = [text for piece, text in after.own if piece in difference.added]
+
+    def texts(reading: Reading, pieces: frozenset[int]) -> list[str]:
+        # "Sold out" also comes and goes, and is news.
+        return [
+            text
+            for piece, text in reading.own
+            if piece in pieces and not (piece in rotating and text.count(" ") >= _SENTENCE_WORDS)
+        ]
+
+    removed, added = texts(before, difference.removed), texts(after, difference.added)
     old, new = " ".join(removed).split(), " ".join(added).split()
     if after.is_list and _NUMBER.sub("", "".join(old)) == _NUMBER.sub("", "".join(new)):
         return None  # "Page 2 of 31"

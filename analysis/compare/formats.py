@@ -43,10 +43,10 @@ def sentence(comparison: Comparison) -> str:
         )
     else:
         changes = ("added", "removed", "changed", "moved")
-        text = (
-            f"From {_name(old)} to {_name(new)}, {old.content_pages:,} content pages became "
-            f"{new.content_pages:,}: " + ", ".join(f"{counts[name]:,} {name}" for name in changes)
-        )
+        text = f"From {_name(old)} to {_name(new)}"
+        if old.complete and new.complete:
+            text += f", {old.content_pages:,} content pages became {new.content_pages:,}"
+        text += ": " + ", ".join(f"{counts[name]:,} {name}" for name in changes)
         text += f", and {counted(counts['lists'], 'list')} with them" * bool(counts["lists"])
     text += f". {counted(counts['unchecked'], 'page')} could not be checked" * bool(
         counts["unchecked"]

@@ -14,7 +14,7 @@ from analysis.content.texts import MainText, MainTexts
 from analysis.feed.records import Outcome, UrlRecord
 from analysis.feed.state import NO_URL, CrawlState
 from analysis.web.text import PASSWORD_FIELD
-from analysis.web.urls import origin_of, past_origin
+from analysis.web.urls import origin_of, past_origin, split
 
 _SITE_WIDE = 0.9  # the share of pages from which noindex is no sign
 _MOST_TITLES = 3  # of the pages that share a canonical URL
@@ -101,15 +101,16 @@ class _Judge:
     def _by_canonical(self) -> None:
         declaring = {page: row.canonical for page, row in self._pages.items() if row.canonical}
         elsewhere = {page: url for page, url in declaring.items() if url != self._urls[page]}
+        home = f"{origin_of(self._urls[0])}/"
+        abroad = {page for page, url in elsewhere.items() if not url.startswith(home)}
         # A staging copy names the live site throughout. Its paths still tell.
-        home = origin_of(self._urls[0])
-        abroad = {page for page, url in elsewhere.items() if not url.startswith(f"{home}/")}
-        if 2 * len(abroad) > len(declaring):
-            for page in abroad:
-                is_web = elsewhere[page].startswith(("http://", "https://"))
-                path = past_origin(elsewhere[page]) if is_web else "/"
-                elsewhere[page] = origin_of(self._urls[page]) + path
-            abroad = set()
+        is_copy = 2 * len(abroad) > len(declaring)
+        for page in list(abroad):
+            url, own = elsewhere[page], self._urls[page]
+            here = origin_of(own) + past_origin(url) if split(url) else own
+            if url not in self._state.ids and (is_copy or here == own):
+                elsewhere[page] = here
+                abroad.remove(page)
         for url, pages in _grouped(elsewhere, elsewhere.__getitem__).items():
             self._follow_canonical(url, pages, is_abroad=pages[0] in abroad)
 

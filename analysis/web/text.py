@@ -30,12 +30,14 @@ _PASSING = re.compile(
     rb"""\d(?:
         \d?:\d\d:\d\d(?:[.,]\d+)?                                         # a clock
       | [0-9a-f]{15,}                                                     # a token
-      | \d*[.,]\d+\ ?(?:m?s|secs?|seconds|Sekunden|secondes|segundos)\b   # time to build the page
-      | \d*\ (?:sec|min|hour|day|week|month|year)[a-z]*\.?\ ago
-      | [\d,.]*\ (?:views|hits|reads|visits|visitors|queries)\b
+      | \d?[.,]\d{1,9}\ ?(?:m?s|secs?|seconds|Sekunden|se[cg]\w+s)\b    # time to build the page
+      | \d{0,3}\ (?:sec|min|hour|day|week|month|year)[a-z]*\.?\ ago
+      | [\d,.]{0,12}\ (?:views|hits|reads|visits|visitors|queries)\b
     )""",
     re.VERBOSE,
 )
+# "It is now 4 Jan 2027, 15:30" may be all that tells two pages apart, but it is no one's words.
+_TIMESTAMP = re.compile(rb"(?=.{0,80}\d:\d\d)(?=.{0,80}\b(?:19|20)\d\d\b).{0,100}")
 _MASK = b"\x01"
 _TOKEN_START = re.compile(rb"\b[a-f]+\x01")
 
@@ -54,7 +56,7 @@ _MOST_WORDS_IF_UNWRITTEN = 400
 
 class TextSketch(NamedTuple):
     prose: Sequence[int]  # text and media in source order, outside links and navigation
-    words: Sequence[int]  # of each piece of prose; 0 for media
+    words: Sequence[int]  # of each piece of prose; 0 for media and timestamps
     labels: Sequence[int]  # the text of links and navigation, in no order
 
     @classmethod
@@ -78,7 +80,7 @@ def sketch_text(document: Document) -> bytes:
     texts, labels, media = _pieces(body)
     plain = _plain([*texts, *labels])
     prose, hashes = plain[: len(texts)], list(map(crc32, plain))
-    words = [min(piece.count(b" ") + 1, _MOST_WORDS) for piece in prose] + [0] * len(media)
+    words = [*map(_count_words, prose)] + [0] * len(media)
     embedded = [crc32(address.encode(errors="replace")) for address in media]
     return TextSketch(
         [*hashes[: len(texts)], *embedded], words, sorted(hashes[len(texts) :])
@@ -118,6 +120,12 @@ def _pieces(body: Element) -> tuple[Collection[str], set[str], Collection[str]]:
     prose = list(filterfalse((labels | unread).__contains__, body.stripped_strings))
     unrepeated = dict.fromkeys(prose) if len(prose) > _MOST_REPEATS else prose
     return unrepeated, labels, dict.fromkeys(filter(None, media))
+
+
+def _count_words(piece: bytes) -> int:
+    if b":" in piece and _TIMESTAMP.fullmatch(piece):
+        return 0
+    return min(piece.count(b" ") + 1, _MOST_WORDS)
 
 
 def _strings(elements: Iterable[Element]) -> set[str]:

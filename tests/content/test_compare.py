@@ -88,6 +88,18 @@ def test_an_edit_is_quoted_and_new_markup_alone_is_none(compare):
     )
 
 
+def test_clocks_and_rotating_quotations_are_no_edits(compare):
+    def visit(turn):
+        quotes = [prose(("quote", (at + turn) % 4), 9) for at in range(len(NAMES))]
+        extra = {
+            name: f"<p>{quotes[at]}</p><p>Now {turn} May 2027, 9:{at:02}</p>"
+            for at, name in enumerate(NAMES)
+        }
+        return blog(extra=extra)
+
+    assert compare(visit(1), visit(2)).changed == []
+
+
 def test_moves_are_found_with_a_redirect_or_without(compare):
     after = blog(folder="/news") | {"/2024/post-a/": redirect("/news/post-a/", 301)}
     after["/"] += anchors("/2024/post-a/")

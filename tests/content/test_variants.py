@@ -123,6 +123,10 @@ CONTENT = {
         "/two": layout("Support", "<table><tr><td>A<td>no<tr><td>B<td>yes</table>"),
     },
     "timetables": {f"/bus?line={n}": layout("Bus", f"Leaves at 10:{n}5") for n in range(3)},
+    "dates of one event": {
+        f"/show?n={n}": layout("Show", f"<p>{prose(1, 300)}</p><p>{n} May 2027, 20:00</p>")
+        for n in (1, 2)
+    },
     "a log-in box beside an article": {"/how-to-log-in": article("how", prose(1, 200) + LOG_IN)},
     "a canonical that is dead": {"/kept": article("kept", anchors("/gone"), canonical("/gone"))},
     "one canonical for a whole section": {
