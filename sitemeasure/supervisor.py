@@ -1,6 +1,7 @@
 """The loop that supervises a crawl: it asks the frontier whenever there is room for a request."""
 
 import asyncio
+import math
 import time
 from collections import deque
 from collections.abc import Callable
@@ -9,17 +10,19 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from analysis.content.pages import find_content
 from analysis.content.policy import VariantGuard, take_back_skips
 from analysis.errors import SitemeasureError
 from analysis.feed.reading import Feed
 from analysis.feed.records import DROPPED, Ending, LinkKind, Outcome, Record, UrlRecord
 from analysis.feed.state import NO_URL, CrawlState
 from analysis.feed.writing import FeedWriter
-from analysis.order.frontier import Frontier
+from analysis.order.frontier import Frontier, SurveyFrontier
 from analysis.size.verdict import LiveSize, unanswered_urls
 from analysis.web.firewalls import ADVICE
 from analysis.web.site import Site
 from sitemeasure.fetching import MOST_REDIRECTS, Fetcher, FetchError
+from sitemeasure.guesses import Guesser
 from sitemeasure.items import item_of
 from sitemeasure.middlewares.addresses import AddressMiddleware
 from sitemeasure.options import CrawlOptions
@@ -62,6 +65,7 @@ class Supervisor:
         self._unwritten: set[tuple[type, object]] = set()
         self._news = asyncio.Event()
         self._soft_404s = Soft404s(self._visitor)
+        self._guesser = Guesser(site, fetcher, scope, self.read, self._store, self._news)
         self._begin_pass()
         crawler.signals.connect(self._record_written, record_written)
         crawler.signals.connect(self._engine_idle, signals.spider_idle)
@@ -99,13 +103,14 @@ class Supervisor:
         return await self._soft_404s.read(url, response)
 
     def close(self) -> None:
+        self._guesser.close()
         self._reader.close()
 
     def _begin_pass(self) -> None:
         """Make all that depends on the state, which is new after rows were taken back."""
         state = self.state
         self.size = LiveSize(self.feed)
-        self._frontier = self._frontier_class(state, self.feed.manifest.seed)
+        self._frontier = self._new_frontier(state, self.feed.manifest.seed)
         self._depth = DepthLimit(state, self._options.depth)
         self._traps = TrapGuard(
             self.feed, self._visitor, self._store, self._scope.keeps, self._drain
@@ -116,6 +121,17 @@ class Supervisor:
         # URLs that go ahead of the frontier's. First, those that an earlier run got no answer for.
         self._next_up = deque(unanswered_urls(state))
         self._loops: set[int] = set()  # the URLs at which a link enters a redirect loop
+
+    def _new_frontier(self, state: CrawlState, seed: int) -> Frontier:
+        """Only a crawl that will stop early and estimate the rest has use for guesses."""
+        options = self._options
+        stops_early = (options.within or options.max_pages) and options.depth is None
+        if self._frontier_class is not Frontier or not stops_early:
+            return self._frontier_class(state, seed)
+        most_guesses = options.max_pages / 2 if options.max_pages else math.inf
+        return SurveyFrontier(
+            state, seed, content=lambda: find_content(state).chance, most_guesses=most_guesses
+        )
 
     async def _take_first(self, responses: list[Response]) -> None:
         located = {self._site.locate(response.url): response for response in responses}
@@ -141,11 +157,9 @@ class Supervisor:
             await self._traps.review_due()
             await self._screen_new_urls()
             if not (ending := self._reason_to_stop()):
-                while self._has_room() and (pick := self._pick()):
-                    url_id, why = pick
-                    extra = {"in_a_loop": True} if url_id in self._loops else {}
-                    self._send(self.state.urls[url_id], pick=why, **extra)
-            if self._in_flight or self._dropped or not self._crawler.engine.running:
+                while self._has_room() and self._send_next():
+                    pass
+            if self._requests_out() or self._dropped or not self._crawler.engine.running:
                 await self._wait_for_news()
             elif self._health.ends_in_doubt() and (change := await self._check_health()):
                 return change
@@ -172,7 +186,20 @@ class Supervisor:
             room = min(room, 2 + pages // 10)
         if options.max_pages:  # each request may turn out to be a page
             room = min(room, options.max_pages - pages)
-        return len(self._in_flight) < room and self._crawler.engine.running
+        return self._requests_out() < room and self._crawler.engine.running
+
+    def _requests_out(self) -> int:
+        return len(self._in_flight) + self._guesser.in_flight()
+
+    def _send_next(self) -> bool:
+        if isinstance(self._frontier, SurveyFrontier) and (guess := self._frontier.guess()):
+            self._guesser.send(guess, self.state)
+            return True
+        if pick := self._pick():
+            url_id, why = pick
+            extra = {"in_a_loop": True} if url_id in self._loops else {}
+            self._send(self.state.urls[url_id], pick=why, **extra)
+        return pick is not None
 
     def _pick(self) -> tuple[int, str | None] | None:
         while self._next_up:
@@ -263,7 +290,7 @@ class Supervisor:
             self._record_written(record)
 
     async def _drain(self) -> None:
-        while self._in_flight:
+        while self._requests_out():
             self._news.clear()
             await self._wait_for_news()
 

@@ -129,6 +129,22 @@ class ProbeRecord(Struct, tag_field="record", tag="probe", omit_defaults=True):
     status: int | None = None
 
 
+class GuessRecord(Struct, tag_field="record", tag="guess", omit_defaults=True):
+    """What came of a URL that no page of the crawl links to. It is evidence of the site's size."""
+
+    url: str
+    outcome: Outcome
+    pick: str  # why the frontier chose this URL
+    status: int | None = None
+    canonical: str | None = None
+    targets: tuple[str, ...] = ()  # of its hyperlinks to the site
+
+    @classmethod
+    def of(cls, answer: UrlRecord, pick: str) -> "GuessRecord":
+        targets = tuple(answer.site_targets())
+        return cls(answer.url, answer.outcome, pick, answer.status, answer.canonical, targets)
+
+
 class VerdictRecord(Struct, tag_field="record", tag="verdict"):
     """A new outcome for URLs that were waiting, or were taken for pages."""
 
@@ -138,7 +154,7 @@ class VerdictRecord(Struct, tag_field="record", tag="verdict"):
     urls: tuple[str, ...]
 
 
-Record = UrlRecord | SitemapRecord | ProbeRecord | VerdictRecord
+Record = UrlRecord | SitemapRecord | ProbeRecord | GuessRecord | VerdictRecord
 RECORD_KINDS = {kind.__struct_config__.tag: kind for kind in get_args(Record)}
 RECORD_FIELDS = list(
     dict.fromkeys(

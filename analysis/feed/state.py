@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from analysis.feed.records import (
+    GuessRecord,
     LinkKind,
     Outcome,
     ProbeRecord,
@@ -42,6 +43,7 @@ class CrawlState:
         self.redirects: dict[int, int] = {}  # those that stay on the site
         self.sitemaps: dict[str, SitemapRecord] = {}  # by URL, without their entries
         self.probes: list[ProbeRecord] = []
+        self.guesses: list[tuple[int, GuessRecord]] = []  # each with `len(order)` at its time
         self.verdicts: list[VerdictRecord] = []
         self._settled = [0] * len(Outcome)
         self.starts = [self._id(url) for url in starts]
@@ -50,6 +52,11 @@ class CrawlState:
         if outcome is Outcome.WAITING:
             return len(self.urls) - sum(self._settled)
         return self._settled[outcome.code]
+
+    @property
+    def answers(self) -> int:
+        """Its rows and its guesses."""
+        return len(self.order) + len(self.guesses)
 
     @property
     def warc_bytes(self) -> int:
@@ -84,6 +91,8 @@ class CrawlState:
                 self.sitemaps[record.url] = replace(record, entries=())
             case ProbeRecord():
                 self.probes.append(record)
+            case GuessRecord():
+                self.guesses.append((len(self.order), record))
             case VerdictRecord():
                 for url in record.urls:
                     self._reclassify(self._id(url), record)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 from msgspec.structs import replace
 
-from analysis.feed.records import SitemapRecord, UrlRecord
+from analysis.feed.records import GuessRecord, SitemapRecord, UrlRecord
 from analysis.feed.state import CrawlState
-from analysis.order.frontier import Frontier
+from analysis.order.frontier import Frontier, SurveyFrontier
 from analysis.size.model import Model
 
 
@@ -18,8 +18,9 @@ def replay(
     sitemaps: Iterable[SitemapRecord] = (),
     in_flight: int = 1,
     seed: int = 0,
+    survey: bool = False,
     model: Model | None = None,
-) -> Iterator[UrlRecord]:
+) -> Iterator[UrlRecord | GuessRecord]:
     """Crawl into a new `state` as the spider does, and yield each record once it is folded in.
 
     Answers arrive in the order of their requests. Stop iterating to stop the crawl.
@@ -29,14 +30,20 @@ def replay(
     for sitemap in sitemaps:
         state.add(sitemap)
     yield home
-    frontier = Frontier(state, seed, model)
-    requests: deque[tuple[int, str]] = deque()
+    frontier = (SurveyFrontier if survey else Frontier)(state, seed, model)
+
+    def request() -> UrlRecord | GuessRecord | None:
+        if isinstance(frontier, SurveyFrontier) and (guess := frontier.guess()):
+            return GuessRecord.of(fetch(guess.url), guess.pick)
+        if picked := frontier.pop():
+            return replace(fetch(state.urls[picked[0]]), pick=picked[1])
+        return None
+
+    answers: deque[UrlRecord | GuessRecord] = deque()
     while True:
-        while len(requests) < in_flight and (request := frontier.pop()):
-            requests.append(request)
-        if not requests:
+        while len(answers) < in_flight and (answer := request()):
+            answers.append(answer)
+        if not answers:
             return
-        url_id, pick = requests.popleft()
-        record = replace(fetch(state.urls[url_id]), pick=pick)
-        state.add(record)
-        yield record
+        state.add(answers[0])
+        yield answers.popleft()

@@ -1,6 +1,13 @@
-"""A crawl's URLs in arrays: the groups that each belongs to, and how the crawl met it."""
+"""Every URL that a crawl or its guesses have met, in arrays: its groups, and how it was found.
 
+The arrays are by node. A node is a URL of the crawl's state, or one that only guesses have shown.
+"""
+
+import math
+from array import array
 from collections import Counter, defaultdict
+from collections.abc import Iterable
+from enum import StrEnum
 from itertools import count
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -8,38 +15,66 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.feed.records import GuessRecord, Outcome
 from analysis.feed.state import NO_URL, CrawlState
-from analysis.size.spelling import Traits, spell
+from analysis.size.pooling import Ids
+from analysis.size.spelling import NO_NUMBER, Hints, renumber, spell
 
-Ids = NDArray[np.intp]
 
-SURVEY = "survey"  # the pick of a URL that was drawn at random
+class Pick(StrEnum):
+    """Why the frontier chose a URL."""
 
-# Coarse to fine. A route is a section as first linked from another, and siblings are a section's
-# URLs that one page was first to link to.
-LEVELS = ("shape", "section", "folder", "masked", "route", "siblings")
-SHAPE, SECTION, FOLDER, MASKED, ROUTE, SIBLINGS = range(len(LEVELS))
-FILE, PAGING = map(Traits._fields.index, ("file", "paging"))
+    HUB = "hub"  # it promised many new URLs
+    SAMPLE = "sample"  # drawn at random from a stratum
+    END = "end"  # to find where a pager ends
+    ID = "id"  # to find how many ids of a range are in use
+
+
+# The levels of groups. A route is a section as first linked from another, siblings are the URLs of
+# a section that one page was first to link to, and a stage is a route at one depth in its section.
+LEVELS = ("shape", "section", "folder", "masked", "route", "siblings", "stage")
+SHAPE, SECTION, FOLDER, MASKED, ROUTE, SIBLINGS, STAGE = range(len(LEVELS))
+FILE, PAGING = map(Hints._fields.index, ("file", "paging"))
+REFERRERS = 3  # how many of the first pages to link to a URL are kept
+
+# Whether a guessed page number lay inside its list.
+INSIDE, LAST_OR_PAST, PAST = range(3)
+
+_ANCESTORS = 4
+_MOST_REFUSALS = 3
+_UNANSWERED = (Outcome.FAILED, Outcome.BLOCKED, Outcome.LEFT_OUT)
+_BUSY = (408, 429, 502, 503, 504)  # statuses that say nothing of the URL
+_FEWEST_ENTRIES = 0.3  # of a full page's: a page with fewer entries is empty
 
 _SPELLED = [
+    ("number", np.int64),
     ("groups", np.int32, len(LEVELS)),
-    ("traits", np.uint8, len(Traits._fields)),
+    ("hints", np.uint8, len(Hints._fields)),
+    ("prefix", np.uint8),
     ("series", np.int32),
-    ("number", np.int32),
     ("top_folder", np.int32),
-    ("origin", np.int32),  # itself, or the URL whose redirects first led to it
-    ("referrer", np.int32),  # the first page to link to it, or NO_URL
+    ("alias", np.int32),  # itself, or the URL whose redirects first led to it
+    ("referrers", np.int32, REFERRERS),
 ]
 _COUNTED = [
+    # How it was found.
     ("siblings", np.int32),
-    ("clicks", np.int32),  # by way of its referrers
-    ("turn", np.int32),  # its place among the log's URLs from 1, or 0 while it has none
-    ("surveyed", np.bool_),
+    ("clicks", np.int32),  # by way of first referrers
+    ("run", np.int32),  # how many of those clicks in a row, at the end, kept to its shape
+    ("owned", np.bool_),  # whether it is spelled as a part of its first referrer
+    # What came of it.
+    ("turn", np.int32),  # its place among the requests from 1, or 0 while it has none
+    ("sampled", np.bool_),
     ("links", np.int32),  # its hyperlinks to the site
     ("finds", np.int32),  # the URLs that it was first to link to
+    ("step", np.int64),  # to the nearest higher number of its series that it links to, or 0
+    ("steps_back", np.bool_),  # whether it links to a lower one
+    ("links_back", np.bool_),  # whether it links to its first referrer
+    ("guessed", np.uint8),  # the code of a guess's outcome
+    ("end", np.uint8),  # INSIDE, LAST_OR_PAST or PAST
 ]
 _ROW = np.dtype(_SPELLED + _COUNTED, align=True)
-_ZEROS = (0,) * len(_COUNTED)
+_BLANK = ((NO_URL,) * REFERRERS, *(0,) * len(_COUNTED))
 _catalogs: "WeakKeyDictionary[CrawlState, Catalog]" = WeakKeyDictionary()
 
 
@@ -47,77 +82,227 @@ class Catalog:
     """Depends on the state alone, however often it has caught up with it."""
 
     def __init__(self) -> None:
+        self.urls: list[str] = []
+        self.turns = 0
+        self.unlinked: dict[str, int] = {}  # the nodes that the state does not know
+        self.id_guesses: defaultdict[int, dict[int, GuessRecord]] = defaultdict(dict)  # by series
+        self._refusals: Counter[int] = Counter()  # by series: guesses that told nothing
+        self.top_folders: defaultdict[str, int] = defaultdict(count().__next__)
+        self._nodes = array("i")  # by URL id
         self._rows: NDArray[Any] = np.zeros(0, _ROW)
         self._inlinks = np.zeros(0, np.int32)
-        self._urls = self._turns = 0
+        self._first_members = np.zeros(0, np.int32)  # by series: the first that was linked to
+        self._records = self._guesses = 0
         self._groups: defaultdict[int, int] = defaultdict(count().__next__)
-        self._series: defaultdict[int, int] = defaultdict(count().__next__)
-        self.top_folders: defaultdict[str, int] = defaultdict(count().__next__)
+        self._series: defaultdict[int, int] = defaultdict(count(1).__next__, {0: 0})
+        self._fetched_members: dict[int, int] = {}  # by series: the place of one in `state.order`
+        self._last_guesses: dict[int, tuple[int, set[str]]] = {}  # by series: node and links
 
     @staticmethod
     def of(state: CrawlState) -> "Catalog":
         """The one catalog of this state, up to date. Its frontier and its estimates share it."""
         catalog = _catalogs.get(state) or _catalogs.setdefault(state, Catalog())
-        catalog._add_urls(state.urls[catalog._urls :])
-        catalog._add_turns(state)
+        catalog._catch_up(state)
         return catalog
 
     @property
     def rows(self) -> NDArray[Any]:
-        """By URL id."""
-        return self._rows[: self._urls]
+        return self._rows[: len(self.urls)]
 
     @property
     def inlinks(self) -> NDArray[np.int32]:
-        """By URL id: how many other pages link to it."""
-        return self._inlinks[: self._urls]
+        """How many pages link to it, not counting those that were found by way of it."""
+        return self._inlinks[: len(self.urls)]
 
-    def _add_urls(self, urls: list[str]) -> None:
-        first, self._urls = self._urls, self._urls + len(urls)
-        if self._urls > len(self._rows):
-            room = len(urls) + first // 4
+    def nodes(self, url_ids: Ids | slice = slice(None)) -> Ids:
+        return np.frombuffer(self._nodes, np.int32)[url_ids].astype(np.intp)
+
+    def first_members(self, series: Ids | int) -> Ids:
+        """Of each series, the first to be linked to, or NO_URL."""
+        return np.asarray(self._first_members[series], np.intp)
+
+    def outcome(self, state: CrawlState, node: int) -> int:
+        """The code of what came of it, in the crawl or else as a guess."""
+        url_id = state.ids.get(self.urls[node])
+        return (url_id is not None and state.outcomes[url_id]) or int(self._rows["guessed"][node])
+
+    def is_answered(self, state: CrawlState, url: str) -> bool:
+        url_id = state.ids.get(url)
+        node = self.unlinked.get(url) if url_id is None else self._nodes[url_id]
+        return node is not None and bool(self.outcome(state, node) or self._rows["end"][node])
+
+    def guess(self, state: CrawlState, series: int, number: float) -> str | None:
+        """The series' URL with this number, spelled like a fetched one, if it may be tried."""
+        place = self._fetched_members.get(series)
+        if place is None or self._refusals[series] >= _MOST_REFUSALS:
+            return None
+        return renumber(state.urls[state.order[place]], int(number))
+
+    def _catch_up(self, state: CrawlState) -> None:
+        for url in state.urls[len(self._nodes) :]:
+            node = self.unlinked.pop(url, None)
+            self._nodes.append(self._add_node(url) if node is None else node)
+        for records, guess in state.guesses[self._guesses :]:
+            self._add_records(state, records)
+            self._add_guess(state, guess)
+        self._guesses = len(state.guesses)
+        self._add_records(state, len(state.order))
+
+    def _add_node(self, url: str) -> int:
+        node = len(self.urls)
+        if node + 1 >= len(self._rows):
+            room = 256 + node // 2
             self._rows = np.concatenate([self._rows, np.zeros(room, _ROW)])
             self._inlinks = np.concatenate([self._inlinks, np.zeros(room, np.int32)])
-        group = self._groups.__getitem__
-        for url_id, url in enumerate(urls, first):
-            keys, traits, series, number, top_folder = spell(url)
-            unlinked = group(~keys.section)
-            groups = (*map(group, keys), unlinked, unlinked)
-            spelled = groups, traits, self._series[series], number, self.top_folders[top_folder]
-            self._rows[url_id] = (*spelled, url_id, NO_URL, *_ZEROS)
+            self._first_members = np.append(self._first_members, np.full(room, NO_URL, np.int32))
+        keys, hints, top_folder, series, number, prefix = spell(url)
+        no_route = self._groups[~keys.section]
+        groups = (*map(self._groups.__getitem__, keys), no_route, no_route, no_route)
+        series, folder = self._series[series], self.top_folders[top_folder]
+        self._rows[node] = (number, groups, hints, prefix, series, folder, node, *_BLANK)
+        self.urls.append(url)
+        return node
 
-    def _add_turns(self, state: CrawlState) -> None:
-        rows, bounds = self._rows, state.link_bounds
-        for turn in range(self._turns + 1, len(state.order) + 1):
-            source, start, end = state.order[turn - 1], bounds[turn - 1], bounds[turn]
-            row, record = rows[source], state.rows[source]
-            assert record is not None
-            row["turn"], row["links"], row["surveyed"] = turn, end - start, record.pick == SURVEY
-            target = state.ids.get(record.redirect.target or "") if record.redirect else None
-            if target is not None and state.parent[target] == source:
-                rows["origin"][target], rows["clicks"][target] = row["origin"], row["clicks"]
-            if end > start:
-                self._add_links(source, dict.fromkeys(state.link_targets[start:end]))
-        self._turns = len(state.order)
+    def _node(self, state: CrawlState, url: str) -> int:
+        if (url_id := state.ids.get(url)) is not None:
+            return self._nodes[url_id]
+        if url not in self.unlinked:
+            self.unlinked[url] = self._add_node(url)
+        return self.unlinked[url]
+
+    def _targets(self, state: CrawlState, place: int) -> Iterable[int]:
+        url_ids = state.link_targets[state.link_bounds[place] : state.link_bounds[place + 1]]
+        return map(self._nodes.__getitem__, url_ids) if self._guesses or self.unlinked else url_ids
+
+    def _add_records(self, state: CrawlState, until: int) -> None:
+        bounds = state.link_bounds
+        for place in range(self._records, until):
+            url_id = state.order[place]
+            node, record = self._nodes[url_id], state.rows[url_id]
+            row, links = self._rows[node], bounds[place + 1] - bounds[place]
+            self.turns += 1
+            if links and (series := int(row["series"])):
+                self._fetched_members.setdefault(series, place)
+            if row["links"] or record is None:  # a guess has told all, or an outage took it back
+                continue
+            row["turn"], row["sampled"] = self.turns, record.pick == Pick.SAMPLE
+            target_id = state.ids.get(record.redirect.target or "") if record.redirect else None
+            if target_id is not None and state.parent[target_id] == url_id:
+                target = self._rows[self._nodes[target_id]]
+                target["alias"], target["clicks"] = row["alias"], row["clicks"]
+            if links:
+                row["links"] = links
+                self._add_links(node, dict.fromkeys(self._targets(state, place)))
+        self._records = until
+
+    def _add_guess(self, state: CrawlState, guess: GuessRecord) -> None:
+        self._guesses += 1
+        self.turns += 1
+        node = self._node(state, guess.url)
+        row = self._rows[node]
+        series = int(row["series"])
+        if guess.outcome in _UNANSWERED or guess.status in _BUSY:
+            self._refusals[series] += 1
+            row["guessed"] = row["guessed"] or Outcome.LEFT_OUT.code
+            return
+        if guess.pick == Pick.ID:
+            self.id_guesses[series][node] = guess
+        if guess.pick == Pick.END:
+            row["end"] = self._place_in_list(state, node, guess)
+        if row["turn"] or row["end"]:
+            return
+        row["turn"], row["guessed"] = self.turns, guess.outcome.code
+        row["sampled"], row["links"] = guess.pick != Pick.END, len(guess.targets)
+        if not self._inlinks[node] and (first := self._first_members[series]) != NO_URL:
+            row["groups"][ROUTE:] = self._rows["groups"][first, ROUTE:]
+        if guess.targets:
+            self._add_links(node, {self._node(state, url): None for url in guess.targets})
+        if guess.pick == Pick.ID:  # it may lie between a pager's steps
+            self._rows["step"][node] = 0
+
+    def _place_in_list(self, state: CrawlState, node: int, guess: GuessRecord) -> int:
+        """Past its end, a list answers with an error, a redirect, no entries, or a page again."""
+        series, own = int(self._rows["series"][node]), spell(guess.url)
+        if guess.outcome is not Outcome.PAGE or series not in self._fetched_members:
+            return PAST
+        others = self._targets(state, self._fetched_members[series])
+        full = {self.urls[other] for other in others if self._rows["series"][other] != series}
+        spelled = {url: spell(url) for url in set(guess.targets) - full}
+        pager = {url for url, spelling in spelled.items() if spelling.series == own.series}
+        entries = set(guess.targets) - pager
+        if len(entries - full) < _FEWEST_ENTRIES * len(full - entries):
+            return PAST
+        if not any(spelled[url].number > own.number for url in pager):
+            return LAST_OR_PAST
+        other, other_entries = self._last_guesses.get(series, (node, set()))
+        if entries == other_entries != full:
+            self._rows["end"][other] = LAST_OR_PAST
+            return LAST_OR_PAST
+        self._last_guesses[series] = node, entries
+        return INSIDE
 
     def _add_links(self, source: int, distinct: dict[int, None]) -> None:
+        rows = self._rows
+        page = int(rows["alias"][source])
+        if rows["number"][page] != NO_NUMBER:
+            self._note_steps(page, np.fromiter(distinct, np.intp, len(distinct)))
         distinct.pop(source, None)
+        if rows["referrers"].item(page, 0) in distinct:
+            rows["links_back"][page] = True
+        for ancestor in self._ancestors(page):
+            distinct.pop(ancestor, None)
         targets = np.fromiter(distinct, np.intp, len(distinct))
         before = self._inlinks[targets]
         self._inlinks[targets] = before + 1
-        new = targets[before == 0]
-        if not len(new):
-            return
-        rows, groups = self._rows, self._rows["groups"]
-        here, sections = int(groups[source, SECTION]), groups[new, SECTION].tolist()
-        by_section = {
-            section: (self._pair(ROUTE, here, section), self._pair(SIBLINGS, source, section), n)
-            for section, n in Counter(sections).items()
-        }
-        placed = np.array([by_section[section] for section in sections])
-        groups[new, ROUTE:], rows["siblings"][new] = placed[:, :2], placed[:, 2]
-        rows["referrer"][new], rows["clicks"][new] = source, rows["clicks"][source] + 1
-        rows["finds"][source] = len(new)
+        is_rare = before < REFERRERS
+        targets, before = targets[is_rare], before[is_rare]
+        if len(targets):
+            rows["referrers"][targets, before] = page
+            if len(new := targets[before == 0]):
+                self._add_finds(page, new)
 
-    def _pair(self, level: int, source: int, section: int) -> int:
-        return self._groups[hash((LEVELS[level], source, section))]
+    def _note_steps(self, page: int, targets: Ids) -> None:
+        row, rows = self._rows[page], self._rows
+        steps = (rows["number"][targets[rows["series"][targets] == row["series"]]]).tolist()
+        if steps:
+            number = int(row["number"])
+            row["step"] = min((other for other in steps if other > number), default=number) - number
+            row["steps_back"] = min(steps) < number
+
+    def _ancestors(self, page: int) -> list[int]:
+        """The pages that led to it, or to its series. A link back to one is no second sighting."""
+        referrers, series = self._rows["referrers"][:, 0], self._rows["series"][page]
+        found = []
+        for node in (page, int(self._first_members[series])) if series else (page,):
+            for _ in range(_ANCESTORS + 1):
+                if node == NO_URL:
+                    break
+                found.append(node)
+                node = referrers.item(node)
+        return found
+
+    def _add_finds(self, page: int, new: Ids) -> None:
+        rows, row, groups = self._rows, self._rows[page], self._rows["groups"]
+        here, sections = int(groups[page, SECTION]), groups[new, SECTION].tolist()
+        examples = dict(zip(sections, new.tolist(), strict=True))
+        stem = self.urls[page].removesuffix(".html").removesuffix("index").removesuffix("/")
+        number, by_section = int(row["number"]), {}
+        for section, siblings in Counter(sections).items():
+            example = examples[section]
+            run = int(row["run"]) + 1 if groups[example, SHAPE] == groups[page, SHAPE] else 0
+            depth = run if run < 4 else int(2 * math.log2(run))
+            by_section[section] = (
+                self._groups[hash((ROUTE, here, section))],
+                self._groups[hash((SIBLINGS, page, section))],
+                self._groups[hash((STAGE, here, section, depth))],
+                siblings,
+                run,
+                self.urls[example].startswith(stem) or 9 < number == rows["number"][example],
+            )
+        placed = np.array([by_section[section] for section in sections])
+        groups[new, ROUTE:] = placed[:, :3]
+        rows["siblings"][new], rows["run"][new], rows["owned"][new] = placed[:, 3:].T
+        rows["clicks"][new], row["finds"] = row["clicks"] + 1, len(new)
+        series = rows["series"][new]
+        is_first = (self._first_members[series] == NO_URL) & (series > 0)
+        self._first_members[series[is_first][::-1]] = new[is_first][::-1]

@@ -8,13 +8,19 @@ import numpy as np
 from analysis.feed.graph import LinkGraph
 from analysis.feed.records import Outcome
 from analysis.feed.state import CrawlState
-from analysis.size.evidence import Evidence
-from analysis.size.model import Model, Weights, load_model
-from analysis.size.pooling import Floats
-from analysis.size.projection import Projection, Terms
+from analysis.size.catalog import ROUTE, STAGE
+from analysis.size.model import Model, Terms, Weights, load_model
+from analysis.size.pooling import Floats, Pool, min_by, sum_by
+from analysis.size.projection import Projection
+from analysis.size.recapture import MOST_FINDS
+from analysis.size.sample import WAITING, Sample
 from analysis.size.sections import Section, list_sections
 
 FEWEST_PAGES = 10
+FEWEST_REQUESTS = 50  # before a crawl may stop on its estimate: a few may all be of one kind
+
+_RECENT = 0.8  # the last fifth of the requests
+_HUB_LINKS = 3  # a hub stands for others with at most so many times their usual links
 
 
 @dataclass(frozen=True)
@@ -30,11 +36,11 @@ class Interval:
 class SizeEstimate:
     pages: Interval
     links: Interval
-    reason: str | None  # why there is no upper end
+    reason: str | None  # why the content pages have no upper end
     sections: tuple[Section, ...]
-    content_pages: Interval = Interval(0, 0, None)
+    content_pages: Interval
     # By URL id: how many content pages it stands for. They add up to the estimate.
-    shares: Floats = field(default_factory=lambda: np.zeros(0), compare=False, repr=False)
+    shares: Floats = field(compare=False, repr=False)
 
     def is_within(self, percent: float) -> bool:
         """Whether both ends of the content pages' interval lie within `percent` of the estimate."""
@@ -68,57 +74,143 @@ def estimate_size(
     """
     if not state.count(Outcome.WAITING):
         return count_fetched(state, content)
-    seen, fetched = Evidence(state), state.count(Outcome.PAGE)
-    if len(seen.pages) < FEWEST_PAGES:
+    sample = Sample(state)
+    if min(len(sample.pages), state.count(Outcome.PAGE)) < FEWEST_PAGES:
         too_few = f"fewer than {FEWEST_PAGES} pages are too few to judge by"
         return count_fetched(state, content, too_few)
 
-    model, projection = model or load_model(), Projection(seen)
-    worth = np.ones(len(state.urls)) if content is None else content[seen.end]
-    terms = projection.pages(fetched), projection.links(LinkGraph.of(state))
-    content_terms = projection.content(worth)
-    pages, links = _interval(terms[0], model.pages), _interval(terms[1], model.links)
-    content_pages = _interval(content_terms, model.pages)
-    reason = None
-    if _looks_endless(seen):
-        reason = "every page still leads to new ones, so the site looks endless"
-        pages, links, content_pages = (
-            Interval(interval.estimate, each.confirmed, None)
-            for interval, each in zip(
-                (pages, links, content_pages), (*terms, content_terms), strict=True
-            )
-        )
-    known = seen.chance + projection.missing
-    sections = list_sections(state, _spread(known, seen.sole, pages.estimate), pages.estimate)
-    shares = _spread(known * worth, seen.sole * worth, content_pages.estimate)
-    shares = np.bincount(seen.end, shares, len(shares)).astype(float)
-    return SizeEstimate(pages, links, reason, sections, content_pages, shares)
-
-
-def _spread(known: Floats, singletons: Floats, total: int) -> Floats:
-    """The unseen pages are taken to lie where the rarely linked ones do."""
-    unseen = max(total - known.sum(), 0)
-    where = singletons if singletons.any() else known
-    return np.asarray(known + where * unseen / (where.sum() or 1))
-
-
-def _interval(terms: Terms, weights: Weights) -> Interval:
-    total = terms.known + terms.gaps + _weigh(terms.signs, weights.signs)
-    low = math.floor(total / math.exp(_weigh(terms.doubts, weights.below)))
-    high = math.ceil(total * math.exp(_weigh(terms.doubts, weights.above)))
-    return Interval(*(max(count, terms.confirmed) for count in (round(total), low, high)))
-
-
-def _weigh(terms: dict[str, float], weights: dict[str, float]) -> float:
-    return float(sum(terms[name] * weight for name, weight in weights.items()))
-
-
-def _looks_endless(seen: Evidence) -> bool:
-    """On a finite site, the survey soon meets pages that lead to nothing new."""
-    leads_on = seen.finds > 0.5
-    fetched_late = seen.lateness > 0.5
-    found_late = seen.rows["turn"][seen.rows["referrer"][seen.pages]] > seen.turns / 2
-    return all(
-        pages.sum() >= fewest and leads_on[pages].mean() >= 0.95
-        for pages, fewest in ((fetched_late, 30), (fetched_late & found_late, 5))
+    model, projection, graph = model or load_model(), Projection(sample), LinkGraph.of(state)
+    pages = content_pages = Measure(projection, np.ones(len(sample.rows)), int(graph.is_page.sum()))
+    if content is not None:
+        confirmed = round(content[graph.is_page].sum())
+        content_pages = Measure(projection, projection.by_node(content), confirmed)
+    links = Measure(projection, links_by_node(projection, graph), int(graph.is_internal.sum()))
+    page_interval, content_interval = (
+        pages.interval(model.pages),
+        content_pages.interval(model.pages),
     )
+    return SizeEstimate(
+        page_interval,
+        links.interval(model.links, pages.reason),
+        content_pages.reason,
+        list_sections(state, pages.shares(page_interval.estimate), page_interval.estimate),
+        content_interval,
+        content_pages.shares(content_interval.estimate),
+    )
+
+
+class Measure:
+    """One total over the site's pages. `worth` is by node: what it adds if it is a page."""
+
+    def __init__(self, projection: Projection, worth: Floats, confirmed: int) -> None:
+        self._projection, self._worth, self._confirmed = projection, worth, confirmed
+        self._total = projection.total(worth)
+
+    @property
+    def reason(self) -> str | None:
+        """Why the total has no upper end."""
+        if self._total.is_open_list.any():
+            return "the end of a paged list has not been found"
+        if self._total.is_unbounded.any() or len(self._total.chain_tips):
+            return "every page still leads to new ones, so the site looks endless"
+        return None
+
+    def interval(self, weights: Weights, reason: str | None = None) -> Interval:
+        terms = self.terms()
+        total, low, high = weights.interval(terms)
+        if reason or self.reason:
+            least = min(low, terms.known - 2 * terms.dead_error - self._open_lists())
+            return Interval(
+                max(round(total), self._confirmed), max(math.floor(least), self._confirmed), None
+            )
+        counts = round(total), math.floor(low), math.ceil(high)
+        return Interval(*(max(count, self._confirmed) for count in counts))
+
+    def terms(self) -> Terms:
+        sample, total, worth = self._projection.sample, self._total, self._worth
+        fetched, known = len(sample.pages), float(total.known.sum())
+        is_linked, is_recent = sample.inlinks > 0, sample.lateness > _RECENT
+        return Terms(
+            known=known,
+            waiting=max(known - float(worth[sample.pages].sum()), 0),
+            one_step=_one_step(sample, worth),
+            projected=float(total.unseen.sum()),
+            paged=float(total.unseen @ self._projection.pagers.is_member[sample.referrer]),
+            sampling_error=math.sqrt(total.variance),
+            skew_error=math.sqrt(total.skew_variance.sum()),
+            dead_error=math.sqrt(total.dead_variance),
+            recent=float(sample.found_by(sample.unlisted_chance * worth) @ is_recent),
+            fetched=fetched,
+            backlog=float(sample.chance[sample.waiting].sum()) / fetched,
+            unlisted=float(
+                (sample.unlisted_chance @ is_linked + 1) / (sample.chance @ is_linked + 1)
+            ),
+            novelty=_novelty(sample, worth),
+            variety=float(np.log1p(worth[sample.pages]).std()),
+        )
+
+    def shares(self, estimate: int) -> Floats:
+        """By URL id: its part of the estimate. Unseen pages lie with the singletons like them."""
+        projection, known, unseen = self._projection, self._total.known, self._total.unseen
+        sample, kinds = projection.sample, projection.kinds
+        unseen = unseen if unseen.any() else known
+        shares = known + unseen * max(estimate - known.sum(), 0) / (unseen.sum() or 1)
+        # What guesses alone have shown passes to the crawl's own URLs of the same kind.
+        own = shares * sample.in_state
+        by_kind = sum_by(kinds, shares) / np.maximum(sum_by(kinds, own), 1e-9)
+        shares = sum_by(sample.end, own * by_kind[kinds], len(own))[sample.nodes]
+        return np.asarray(shares * max(estimate / (shares.sum() or 1), 1))
+
+    def _open_lists(self) -> float:
+        """What open lists add by the pages that they imply, which may yet prove to be a trap."""
+        pagers = self._projection.pagers
+        return float((pagers.implied * pagers.is_open) @ self._worth[pagers.first])
+
+
+def links_by_node(projection: Projection, graph: LinkGraph) -> Floats:
+    """The internal links on each page, or on the fetched pages like it."""
+    sample = projection.sample
+    is_page = np.zeros(len(sample.rows), bool)
+    is_page[sample.nodes] = graph.is_page[graph.final]
+    forecast = sample.forecast(is_page | (sample.chance == 1))[sample.rows["alias"]][sample.nodes]
+    is_internal = np.where(graph.outcomes == WAITING, forecast, graph.is_page)[graph.targets]
+    counted = sum_by(sample.nodes[graph.sources], is_internal, len(is_page))[
+        sample.end[sample.pages]
+    ]
+    is_guess = sample.rows["guessed"][sample.pages] > 0
+    links = np.where(is_guess, sample.links * is_internal.mean(), counted)
+
+    levels = sample.groups[:STAGE, sample.pages]
+    usual = np.exp(Pool(levels, sample.typicality).blend(levels, 2, 1).means(np.log1p(links)))
+    is_hub = ~sample.rows["sampled"][sample.pages] & ~is_guess
+    worth = projection.pooled(np.where(is_hub, np.minimum(links, _HUB_LINKS * usual), links))
+    worth[sample.pages] = links
+    return worth
+
+
+def _one_step(sample: Sample, worth: Floats) -> float:
+    """Good and Turing: the next page will show as much that is new as one like it has singletons.
+
+    Singletons say what a group has brought all along, and its latest finds whether it has run
+    dry. The geometric mean of the two forecasts beats each.
+    """
+    singletons = sample.unlisted_chance * (sample.inlinks == 1)
+    siblings = sum_by(sample.referrer + 1, singletons)[sample.referrer + 1]
+    singletons *= MOST_FINDS / np.maximum(siblings, MOST_FINDS)
+    finds = np.minimum(sample.found_by(sample.unlisted_chance), MOST_FINDS)
+    by_typical, by_recent = sample.stands_for_waiting
+    count = by_typical @ sample.found_by(singletons)
+    return float(
+        by_typical
+        @ sample.found_by(singletons * worth)
+        * math.sqrt(by_recent @ finds / (count or 1))
+    )
+
+
+def _novelty(sample: Sample, worth: Floats) -> float:
+    """The share of the later pages that were first to link from their section to another."""
+    linked = np.flatnonzero((sample.inlinks > 0) & (sample.unlisted_chance * worth > 0.5))
+    turns = sample.rows["turn"][sample.referrer[linked]]
+    first_turns = min_by(sample.groups[ROUTE, linked], turns, sample.groups.max() + 1)
+    half = sample.catalog.turns / 2
+    return len(np.unique(first_turns[np.isfinite(first_turns) & (first_turns > half)])) / half

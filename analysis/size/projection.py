@@ -1,128 +1,340 @@
-"""From the pages fetched to the whole site: the terms that its size is a sum of."""
+"""From the pages fetched to the whole site, with the variance that comes from the sampling.
 
-import math
+Each fetched page stands for unfetched pages like it. Those link to unseen pages, which fetched
+pages stand for in turn, so the count is a fixed point. docs/size.md has the formulas.
+"""
+
 from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.feed.graph import LinkGraph
-from analysis.feed.records import Outcome
-from analysis.size.catalog import SECTION
-from analysis.size.evidence import MOST_FINDS, RECENT, Evidence
-from analysis.size.pooling import Floats
-from analysis.size.series import count_missing
+from analysis.size.catalog import FOLDER, MASKED, ROUTE, SECTION, SHAPE, SIBLINGS, STAGE
+from analysis.size.ids import IdRange
+from analysis.size.pagers import Pagers
+from analysis.size.pooling import (
+    NO_GROUP,
+    Floats,
+    Ids,
+    Levels,
+    Mask,
+    Pool,
+    max_by,
+    number_groups,
+    sum_by,
+)
+from analysis.size.recapture import Recapture
+from analysis.size.sample import POPULARITIES, Sample
 
-_HUB_LINKS = 3  # a hub counts with at most so many times its group's usual links
-_FEWEST_LISTED = 5
+_LEANING = 4
+_UNTRIED_YIELD = 0.5  # of the mean, for URLs of a kind that was never fetched
+_ROUNDS, _FEW_ROUNDS = 120, 4
+_SETTLED = 1e-3
+_ENDLESS = 1e11  # pages
+_ID_ERROR = 0.1  # ids may answer that nothing links to
+_ID_WEIGHT = 20
+_SLIGHT = 0.1  # of the usual page's worth: pages worth less may go on without end
+_LONG_CHAIN = 30  # rounds
+_FEWEST_ENDS = 5
+_RARE_ENDS = 0.2  # of a chain's pages
+_TINY = 1e-9
 
 
 @dataclass(frozen=True)
-class Terms:
-    """Of the pages, or of the links."""
+class Total:
+    """A sum over the site's pages, and the variances of its estimate."""
 
-    confirmed: int
-    known: float  # that, and what the waiting URLs themselves will add
-    gaps: float  # what is missing from numbered series
-    signs: dict[str, float]  # of yet more, which the model weighs
-    doubts: dict[str, float]  # reasons that the sum may be off, which the model weighs too
+    # By node: what it stands for.
+    known: Floats  # itself, and the pages that its pager implies
+    unseen: Floats
+
+    stratum_variance: Floats  # from the few pages fetched in each
+    recapture_variance: Floats  # by kind, from few doubletons
+    skew_variance: Floats  # by kind, from unequal popularity
+    length_variance: Floats  # by pager
+    dead_variance: float  # from not knowing which waiting URLs are pages
+
+    page_values: Floats  # by pager: what one more page of it would add
+    is_open_list: Mask  # by pager: it matters, and no list like it has been seen to end
+    is_unbounded: Mask  # by kind: it matters, and no end to it is in sight
+    chain_tips: Ids  # the waiting ends of chains that matter, where none has been seen to end
+    is_long_chain: Mask  # by kind: it matters, and most of it lies many links beyond what waits
+
+    @property
+    def estimate(self) -> float:
+        return float(self.known.sum() + self.unseen.sum())
+
+    @property
+    def variance(self) -> float:
+        """From sampling alone, so without the skew's."""
+        parts = self.stratum_variance, self.recapture_variance, self.length_variance
+        return float(sum(part.sum() for part in parts) + self.dead_variance)
 
 
 class Projection:
-    def __init__(self, seen: Evidence) -> None:
-        self._seen = seen
-        self.missing = count_missing(seen)
-        self._chance = seen.chance[seen.waiting]
-        self._each_page = np.ones(len(seen.rows))
-        self._pages_brought = self._brought(self._each_page)
+    """How many pages each known URL stands for. Arrays are by node, unless they say otherwise."""
 
-        # Sole links say what a group has brought all along, and its latest finds whether it has
-        # run dry. The geometric mean of the two forecasts beats each.
-        finds = seen.pool(np.minimum(seen.finds, MOST_FINDS), seen.recency).means(seen.groups)
-        by_sole, by_finds = self._over_waiting(self._pages_brought), self._over_waiting(finds)
-        expected = math.sqrt(by_sole * by_finds)
-        room = _room_beside_sitemap(seen, expected)
-        self._scale = room * expected / (by_sole or 1)
-        # The pages found lately, as far as the waiting URLs are like those that found them.
-        likeness = min(room * by_finds / (self._chance.sum() or 1), 1)
-        self._momentum = float(seen.finds @ (seen.lateness > RECENT) * likeness)
+    def __init__(self, sample: Sample) -> None:
+        self.sample, self.pagers = sample, Pagers(sample)
+        guessed = (
+            each for each in sample.catalog.id_guesses if sample.catalog.first_members(each) >= 0
+        )
+        self.ranges = [IdRange(sample, series) for series in guessed]
+        self._stratify()
+        self._count_known()
+        self._pool_pages()
 
-    def pages(self, confirmed: int) -> Terms:
-        return self._terms(confirmed, confirmed, self._each_page, self._pages_brought)
+        self._id_counts = np.full(self.recapture.kinds, np.nan)  # by kind, where ids were guessed
+        self._id_variances = np.zeros(self.recapture.kinds)
+        self._solve(_FEW_ROUNDS)
+        self.recapture.measure_skew()
+        self._solve(_ROUNDS)
+        if self._in_range.any():
+            self._weigh_ids()
 
-    def content(self, worth: Floats) -> Terms:
-        confirmed = round(worth[self._seen.pages].sum())
-        return self._terms(confirmed, confirmed, worth, self._brought(worth))
+    def _stratify(self) -> None:
+        sample, is_member = self.sample, self.pagers.is_member
+        template = 2 * sample.template + is_member
+        self._in_range = np.zeros(len(template), bool)
+        for id_range in self.ranges:
+            template[id_range.members] = template.max() + 1
+            self._in_range[id_range.members] = id_range.unseen() is not None
+        self.kinds = number_groups(template)
+        is_split = ~is_member & ~self._in_range
+        self._depth = np.minimum(sample.rows["run"], 3) * is_split
+        self._popularity = sample.popularity * is_split
+        came_from = (self.kinds[sample.referrer] + 1) * (is_split & (sample.referrer >= 0))
+        self.strata = number_groups(self.kinds, came_from, self._depth, self._popularity)
+        self.drawn = np.bincount(self.strata[sample.pages], minlength=self.strata.max() + 1) + 1.0
 
-    def links(self, graph: LinkGraph) -> Terms:
-        seen = self._seen
-        forecast = seen.forecast(graph.is_page[graph.final])[seen.rows["origin"]]
-        leads_to_page = np.where(graph.outcomes == Outcome.WAITING.code, forecast, graph.is_page)
-        mentions = np.bincount(graph.targets, minlength=len(seen.rows))
-        internal = float(mentions @ leads_to_page)
-        worth = _usual_links(seen) * internal / max(len(graph.targets), 1)
-        variety = float(np.log1p(seen.links).std())
-        confirmed = int(mentions @ graph.is_page)
-        return self._terms(confirmed, internal, worth, self._brought(worth), variety)
+    def _count_known(self) -> None:
+        sample, pagers = self.sample, self.pagers
+        self._implied = np.zeros(len(self.kinds))
+        self._implied[pagers.first] = pagers.implied
+        self._unfetched = self._implied.copy()
+        self._unfetched[sample.waiting] += sample.chance[sample.waiting]
+        # A pager is found as a whole, with its first member.
+        self._newness = sample.unlisted_chance * ~pagers.is_member
+        self._newness[pagers.first] = sample.unlisted_chance[pagers.first]
+        self._bundle = np.ones(len(self.kinds))
+        named = sum_by(pagers.list_of, sample.unlisted_chance[pagers.members])
+        self._bundle[pagers.first] = np.maximum(named + pagers.implied, 1)
 
-    def _over_waiting(self, values: Floats) -> float:
-        return float(self._chance @ values[self._seen.waiting])
+        templates = number_groups(self.kinds[sample.pages], self._depth[sample.pages])
+        self.recapture = Recapture(sample, self.kinds, templates, self._newness)
+        self._find_bundle = self._mean_by_find(self._bundle)
 
-    def _brought(self, worth: Floats) -> Floats:
-        """Good and Turing: what only one page links to is what the next page like it will bring."""
-        seen = self._seen
-        return seen.pool(seen.found_by(seen.sole * worth), seen.typicality).means(seen.groups)
+    def _pool_pages(self) -> None:
+        sample = self.sample
+        weights = sample.typicality.copy()
+        for id_range in self.ranges:  # its hits are the one uniform sample of its unseen pages
+            weights[np.isin(sample.pages, id_range.hits) & self._in_range[sample.pages]] *= (
+                _ID_WEIGHT
+            )
+        pool = Pool(self._levels(sample.pages), weights)
+        self._open = np.flatnonzero((self._unfetched > 0) | self.pagers.is_member)
+        self._open_blend = pool.blend(self._levels(self._open), _LEANING)
+        self._find_blend = pool.blend(self._levels(self.recapture.example, seen=False), _LEANING)
+        self._stands_for_known = self._open_blend.represent(
+            self._unfetched[self._open], _UNTRIED_YIELD
+        )
 
-    def _terms(
-        self, confirmed: int, so_far: float, worth: Floats, brought: Floats, variety: float = 0
-    ) -> Terms:
-        """`worth` is by URL id: what it adds to the total if it is a page."""
-        seen = self._seen
-        fetched, waiting = len(seen.pages), float(self._chance.sum())
-        known = so_far + self._over_waiting(worth)
-        next_step = self._over_waiting(brought) * self._scale
-        # Where few wait, what they bring has yet to bring its own; where many do, they share it.
-        further = next_step / np.sqrt(waiting / fetched + 0.1)
-        gaps, behind_gaps = float(self.missing @ worth), float(self.missing @ brought)
-        signs = {"one step on": next_step, "further on": further, "behind gaps": behind_gaps}
+    def _levels(self, nodes: Ids, seen: bool = True) -> Levels:
+        """The groups of these URLs, or of unseen ones like them, which lie in other folders."""
+        is_member, popularity = self.pagers.is_member[nodes], self._popularity[nodes]
+        groups = 2 * self.sample.groups[:, nodes] + is_member
+        groups[[ROUTE, STAGE]] = np.where(is_member, groups[SECTION], groups[[ROUTE, STAGE]])
+        groups[SIBLINGS, is_member] = 2 * self.sample.rows["series"][nodes[is_member]] + 1
+        groups[[STAGE, SIBLINGS]] = groups[[STAGE, SIBLINGS]] * POPULARITIES + popularity
+        if not seen:
+            groups[[FOLDER, MASKED, SIBLINGS]] = NO_GROUP
+        finer = groups[[SECTION, FOLDER, MASKED, ROUTE, STAGE, SIBLINGS]]
+        finer = np.where(self._in_range[nodes], NO_GROUP, finer)
+        return np.vstack([self.kinds[nodes], self.strata[nodes], finer])
 
-        whole, open_share = max(known, 1), waiting / (fetched + waiting)
-        unseen = np.log1p((next_step + further) / whole)
-        open_worth = (known - so_far) / whole
-        doubts = {
-            "unseen": unseen,
-            "any unseen": np.sqrt(unseen),
-            "unseen, from few pages": np.sqrt(unseen / fetched),
-            "gaps": np.log1p((gaps + behind_gaps) / whole),
-            "dead URLs": self._over_waiting((1 - seen.chance) * worth) / whole,
-            "dead URLs, from few tries": seen.chance_error(worth) / whole,
-            "unmet hubs": open_share * seen.unlisted_share / np.sqrt(fetched),
-            "still finding": self._momentum / (fetched + waiting) * (1 - open_share),
-            "unlike pages": variety * open_worth / fetched**0.25,
-            "unlike pages, few left": variety * np.sqrt(open_worth / fetched),
-        }
-        return Terms(confirmed, known, gaps, signs, doubts)
+    def _solve(self, rounds: int) -> None:
+        links, counts = self.recapture, [np.zeros(self.recapture.kinds)]
+        stands_for, by_links = self._stands_for_known, np.isnan(self._id_counts)
+        for _ in range(rounds):
+            counts.append(np.where(by_links, links.update(stands_for), self._id_counts))
+            self._per_page = counts[-1][links.find_kind] * links.shares  # by find
+            self._find_urls = self._per_page * stands_for[links.page]
+            self.stands_for = stands_for  # by page
+            unseen = self._find_blend.represent(self._find_urls * self._find_bundle, _UNTRIED_YIELD)
+            stands_for = self._stands_for_known + unseen
+            has_settled = np.abs(counts[-1] - counts[-2]).sum() <= _SETTLED * counts[-1].sum()
+            if has_settled or counts[-1].sum() > _ENDLESS:
+                break
+        self._counts, self._rounds = counts[-1], len(counts) - 1
+        is_growing = counts[-1] > 1.04 * counts[len(counts) * 3 // 4 - 1] + 1
+        is_growing &= rounds == _ROUNDS and not has_settled
+        is_unbounded = (links.is_unchecked | is_growing) & by_links
+        if is_growing.any():
+            self._solve(_FEW_ROUNDS)
+        self._is_unbounded = is_unbounded
 
+    @property
+    def is_chain(self) -> Mask:
+        """By kind: whether its pages lead to each other, and hardly ever to the same one."""
+        links = self.recapture
+        hardly_repeats = links.repeat_rate < links.single_rate
+        return np.asarray(self._is_unbounded | (links.feeds_itself & hardly_repeats))
 
-def _usual_links(seen: Evidence) -> Floats:
-    """By URL id: the hyperlinks to the site on a page like it."""
-    log_links = seen.pool(np.log1p(seen.links), seen.typicality)
-    most = _HUB_LINKS * np.exp(log_links.means(seen.groups[:, seen.pages]))
-    links = np.where(seen.rows["surveyed"][seen.pages], seen.links, np.minimum(seen.links, most))
-    return seen.pool(links, seen.typicality).means(seen.groups)
+    def _chain_tips(self, matters: Mask) -> Ids:
+        """A chain is pages of one shape that each lead to the next, as by cursors or slugs."""
+        sample, run = self.sample, self.sample.rows["run"]
+        shape, size = sample.groups[SHAPE], sample.groups[SHAPE].max() + 1
+        in_chain = (run > 1) & ~self.pagers.is_member & np.isnan(self._id_counts)[self.kinds]
+        in_chain &= self.recapture.feeds_itself[self.kinds]
+        walked, tips = (nodes[in_chain[nodes]] for nodes in (sample.pages, sample.waiting))
+        ended = walked[~np.isin(walked, sample.referrer[in_chain])]
+        steps, ends = (np.bincount(shape[nodes], minlength=size) for nodes in (walked, ended))
+        longest = np.where(ends < _FEWEST_ENDS, 0, max_by(shape[ended], run[ended], size, 0))
+        is_walking = (steps > 0) & (ends <= _RARE_ENDS * steps)
+        is_deep = run[tips] > np.maximum(longest[shape[tips]], 2)
+        return np.asarray(
+            tips[is_walking[shape[tips]] & is_deep & matters[tips] & sample.unlisted[tips]]
+        )
 
+    def _weigh_ids(self) -> None:
+        """Where ids were guessed too, take the mean of both counts, each by its precision."""
+        total = self.total(np.ones(len(self.kinds)))
+        sampling = (total.stratum_variance.sum() + total.length_variance.sum()) / total.estimate**2
+        by_links = np.sum(self.recapture.variances(), axis=0) + sampling
+        by_links += (0.05 + 0.15 * (1 - self.recapture.response)) ** 2
+        by_links[self.is_chain] = np.inf
+        for id_range in self.ranges:
+            kind = self.kinds[id_range.members[0]]
+            count, variance = id_range.unseen() or (0, 0)
+            if not count or not self._counts[kind]:
+                continue
+            logs = np.log([self._counts[kind], count])
+            variances = np.array([by_links[kind], variance / count**2 + _ID_ERROR**2])
+            excess = logs[1] - logs[0]
+            conflict = excess**2 / variances.sum()
+            if conflict > 9 and excess > 0.6:
+                continue  # most ids that answer are not linked to
+            if not self.is_chain[kind]:
+                variances[1] += (max(excess, 0) / 3) ** 2
+            self._id_counts[kind] = np.exp(np.average(logs, weights=1 / variances))
+            says = 1 / variances / (1 / variances).sum()
+            sampling = says**2 @ [min(variances[0], 1), variance / count**2]
+            self._id_variances[kind] = sampling * max(conflict, 1)
+        self._solve(_ROUNDS)
 
-def _room_beside_sitemap(seen: Evidence, expected: float) -> float:
-    """The share of `expected` unseen pages that the sitemap leaves room for.
+    def _mean_by_find(self, values: Floats) -> Floats:
+        links = self.recapture
+        return sum_by(links.find_of, (self._newness * values)[links.singletons]) / links.found
 
-    Capture and recapture: if it lists most of a section's linked URLs, it lists most of the rest.
-    """
-    if not expected:
-        return 1
-    linked, listed = seen.inlinks > 0, seen.chance - seen.news
-    both, only_linked, only_listed, sole = (
-        np.bincount(seen.groups[SECTION], pages)
-        for pages in (listed * linked, seen.news * linked, listed * ~linked, seen.sole)
-    )
-    covers = both >= np.maximum(_FEWEST_LISTED, only_linked / 10)
-    room = np.where(covers, only_listed * only_linked / np.maximum(both, 1), np.inf)
-    return float(np.minimum(sole / sole.sum(), room / expected).sum())
+    def by_node(self, by_url_id: Floats) -> Floats:
+        """A URL that only guesses have shown gets the mean of its kind."""
+        sample, values = self.sample, np.zeros(len(self.kinds))
+        values[sample.nodes] = by_url_id
+        values, weights = values[sample.end], sample.chance * sample.in_state
+        overall = values @ weights / weights.sum()
+        means = (sum_by(self.kinds, values * weights) + overall / 10) / (
+            sum_by(self.kinds, weights) + 0.1
+        )
+        return np.where(sample.in_state, values, means[self.kinds])
+
+    def pooled(self, by_page: Floats) -> Floats:
+        """A fetched page's own value, and for an unfetched one the mean of the pages like it."""
+        values = np.zeros(len(self.kinds))
+        values[self._open] = self._open_blend.means(by_page)
+        values[self.sample.pages] = by_page
+        return values
+
+    def total(self, worth: Floats) -> Total:
+        """`worth` is what each URL adds to the sum if it is a page."""
+        sample, pagers, links = self.sample, self.pagers, self.recapture
+        usual = worth.copy()  # of an unnamed page like it
+        chance = sample.chance[pagers.members] + _TINY
+        by_list = sum_by(pagers.list_of, worth[pagers.members] * chance)
+        usual[pagers.first] = by_list / sum_by(pagers.list_of, chance)
+        copies = np.zeros(len(worth))
+        copies[links.singletons] = (self._find_urls / links.found)[links.find_of]
+        copies *= self._newness
+        is_counted = sample.is_named | pagers.is_member  # a guessed id may have no link to it
+        known = sample.chance * is_counted * worth + self._implied * usual
+        unseen = copies * self._bundle * usual
+
+        by_links = np.isnan(self._id_counts)
+        response = links.response * by_links
+        find_worth = self._mean_by_find(self._bundle * usual)
+        brings, find_value = self._brings(find_worth, response, known.sum() + unseen.sum())
+        value = usual.copy()
+        value[self._open] += self._open_blend.means(
+            brings, _UNTRIED_YIELD * self._open_blend.pool.mean(brings)
+        )
+
+        at_stake = sum_by(links.find_kind, self._find_urls * find_value, links.kinds)
+        noise, skew = links.variances()
+        lists = 1 + (copies * response[self.kinds])[pagers.first]
+        page_values = value[pagers.first] * pagers.chance * lists
+        matters = at_stake > 0.02 * known.sum()
+        own = worth[sample.pages]
+        variance = self._stratum_variance(own, brings, value, find_value / self._find_bundle)
+        # Unopened pages may yet be like a hub that was discounted.
+        if_typical = links.discounted * find_value * response[links.find_kind]
+        like_hubs = sum_by(self.strata, self._unfetched) / self.drawn
+        if_typical = sum_by(self.strata[sample.pages[links.page]], if_typical, len(variance))
+        variance += (if_typical * like_hubs / self.drawn) ** 2
+        return Total(
+            known,
+            unseen,
+            variance,
+            at_stake**2 * np.where(by_links, noise, self._id_variances),
+            at_stake**2 * skew * by_links,
+            self._length_variance(page_values),
+            sample.chance_variance(value),
+            page_values,
+            pagers.is_unbounded & (page_values >= _SLIGHT * worth[sample.pages].mean()),
+            self._is_unbounded & (at_stake > _SLIGHT * worth[sample.pages].mean() * self._counts),
+            self._chain_tips(value >= _SLIGHT * worth[sample.pages].mean()),
+            matters & self.is_chain & (self._rounds > _LONG_CHAIN),
+        )
+
+    def _brings(self, find_worth: Floats, response: Floats, most: float) -> tuple[Floats, Floats]:
+        """What one more page would add through its links, by page; and one more URL, by find."""
+        links, brings = self.recapture, np.zeros(len(self.sample.pages))
+        new_urls = self._per_page * response[links.find_kind]
+        for _ in range(self._rounds):
+            prior = _UNTRIED_YIELD * self._find_blend.pool.mean(brings)
+            find_value = find_worth + self._find_bundle * self._find_blend.means(brings, prior)
+            brings = np.minimum(sum_by(links.page, new_urls * find_value, len(brings)), most)
+        return brings, find_value
+
+    def _stratum_variance(
+        self, own: Floats, brings: Floats, value: Floats, find_value: Floats
+    ) -> Floats:
+        """N (N + n) s^2 / n for N unfetched and n fetched pages, with room for a rare large one."""
+        at, size, drawn = self._open, len(self.drawn), self.drawn
+        strata = self.strata[np.append(at, self.recapture.example)]
+        counts = np.append(self._unfetched[at], self._find_urls * self._find_bundle)
+        values, whole = np.append(value[at], find_value), own + brings
+        spread = np.concatenate(
+            [
+                blend.means(whole**2) - blend.means(whole) ** 2
+                for blend in (self._open_blend, self._find_blend)
+            ]
+        )
+        # A URL that is taken to be worth nothing borrows no spread from pages unlike it.
+        spread = np.clip(spread, 0, None) * np.minimum(values / (whole.mean() * 0.05 + _TINY), 1)
+        count, sums, spreads = (sum_by(strata, counts * each, size) for each in (1, values, spread))
+        variance = spreads * (1 + count / drawn) + (sums / drawn) ** 2 * count / (count + drawn)
+
+        # A list that many pages link to may be longer in proportion, until some such are opened.
+        excess = np.maximum(self.sample.inlinks - 1.0, 0)
+        usual = (sum_by(self.kinds, excess) + 1) / np.bincount(self.kinds)
+        scale = (excess * (excess > 2) * ~self.pagers.is_member / usual[self.kinds])[at]
+        popular = self._unfetched[at] * scale * self._open_blend.means(brings, 0)
+        return np.asarray(variance + (sum_by(self.strata[at], popular, size) / drawn**2) ** 2)
+
+    def _length_variance(self, page_values: Floats) -> Floats:
+        """Open lists vary each on its own, and all together with the few ends that were found."""
+        pagers = self.pagers
+        deviation = page_values * np.sqrt(pagers.variance)
+        together = sum_by(pagers.stratum, deviation * pagers.is_open)
+        ends = sum_by(pagers.stratum, ~pagers.is_open) + 1
+        return np.asarray(
+            deviation**2 + deviation * pagers.is_open * (together / ends)[pagers.stratum]
+        )

@@ -26,7 +26,7 @@ class Section:
 def list_sections(state: CrawlState, shares: NDArray[Any], total: int) -> tuple[Section, ...]:
     """The largest first. `shares` is by URL id: how many of the `total` pages it stands for."""
     catalog, home = Catalog.of(state), origin_of(state.urls[0])
-    folders, names = catalog.rows["top_folder"], list(catalog.top_folders)
+    folders, names = catalog.rows["top_folder"][catalog.nodes()], list(catalog.top_folders)
     fetched = np.bincount(folders, np.array(state.outcomes, np.uint8) == Outcome.PAGE.code)
     estimates = np.maximum(np.bincount(folders, shares).astype(int), fetched)
     sections = [

@@ -9,7 +9,7 @@ from analysis.feed.reading import Feed
 from analysis.feed.records import DISALLOWED, DROPPED, Outcome, UrlRecord
 from analysis.feed.state import CrawlState
 from analysis.output import counted
-from analysis.size.estimator import SizeEstimate, count_fetched, estimate_size
+from analysis.size.estimator import FEWEST_REQUESTS, SizeEstimate, count_fetched, estimate_size
 from analysis.web.firewalls import ADVICE
 
 EXACT, ESTIMATE, AT_LEAST = "exact", "estimate", "at least"
@@ -30,6 +30,7 @@ UNCOUNTED = tuple(outcome for outcome in Outcome if outcome in _FATES)
 _TOLERATED_UNANSWERED = 0.02  # of the pages: an estimate's interval has room for so many
 _FEWEST_REFUSALS = 10
 _GROWTH = 1.1
+_PATIENCE = 3  # estimates: a list that has just been found soon has its end
 
 
 @dataclass(frozen=True)
@@ -104,11 +105,13 @@ class LiveSize:
         self._feed = feed
         self._size: SizeEstimate | None = None
         self._turns = self._variants = 0
+        self._open_ended = 0  # how many of the latest estimates in a row had no upper end
 
     def latest(self, *, growth: float = _GROWTH) -> SizeEstimate:
-        turns = len(self._feed.state.order)
+        turns = self._feed.state.answers
         if self._size is None or turns > self._turns * growth:
             self._size, self._turns = _estimate(self._feed), turns
+            self._open_ended = self._open_ended + 1 if self._size.reason else 0
             self._variants = int(find_content(self._feed.state).is_variant.sum())
         return self._size
 
@@ -120,13 +123,19 @@ class LiveSize:
     def is_enough(self, percent: float) -> bool:
         """Whether a crawl that was asked for this precision may stop."""
 
+        state = self._feed.state
+        requests = state.count(Outcome.PAGE) + len(state.guesses)
+
         def suffices(size: SizeEstimate) -> bool:
-            pages = self._feed.state.count(Outcome.PAGE)
-            is_hopeless = size.reason is not None and pages >= MOST_REQUESTS_FOR_AT_LEAST
+            is_hopeless = requests >= MOST_REQUESTS_FOR_AT_LEAST and self._open_ended >= _PATIENCE
             return size.is_within(percent) or is_hopeless
 
         # A yes rests on every row, so that it holds for the feed as written.
-        return suffices(self.latest()) and suffices(self.latest(growth=1))
+        return (
+            state.answers >= FEWEST_REQUESTS
+            and suffices(self.latest())
+            and suffices(self.latest(growth=1))
+        )
 
 
 def _estimate(feed: Feed) -> SizeEstimate:

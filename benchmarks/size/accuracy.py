@@ -1,30 +1,41 @@
 """Replay whole sites through the crawl's own order and estimator, and score the estimates.
 
-Each site is scored by a model that was fitted without it.
+Each real site is scored by a model that was fitted without it. Shares are of requests, guesses
+included, over the site's pages.
 
 example:
-  python -m benchmarks.size.accuracy GRAPHS
-  python -m benchmarks.size.accuracy feeds/ --parts shares within --seeds 5
+  python -m benchmarks.size.accuracy GRAPHS --unseen --seeds 5
+  python -m benchmarks.size.accuracy feeds/ --parts shares within
+  python -m benchmarks.size.accuracy --parts large mixtures
 """
 
 import argparse
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from analysis.feed.graph import LinkGraph
+from analysis.feed.records import Outcome
+from analysis.feed.state import CrawlState
 from analysis.output import format_table
-from analysis.size.estimator import FEWEST_PAGES, estimate_size
-from benchmarks.size.baselines import BASELINES, baseline_ratios
+from analysis.size.estimator import FEWEST_REQUESTS, Interval, estimate_size
+from analysis.size.paper import PaperEstimate, fit_all_steps
+from analysis.size.summary import sampled_links
 from benchmarks.size.copies import SITEMAPS, with_litter, with_sitemap
-from benchmarks.size.folds import model_without
-from benchmarks.size.scores import Score, error, score_cells
-from benchmarks.size.sites import Site, load_sites
+from benchmarks.size.fit import model_without
+from benchmarks.size.generated import GeneratedSite
+from benchmarks.size.shapes import SHAPES, generate
+from benchmarks.size.sites import Site, crawl, load_sites, unseen_sites
 
-SHARES = (0.02, 0.05, 0.1, 0.2, 0.4)
+SHARES = (0.05, 0.1, 0.2)
 WITHIN = 30
+_MOST_REQUESTS = 10_000  # on a generated site
 _COLUMNS = ["pages error", "held", "high/low", "links error", "held", "high/low"]
 _COPIES = {
     "16 in flight": lambda site, rng: site,
@@ -33,14 +44,56 @@ _COPIES = {
 }
 
 
+@dataclass(frozen=True)
+class Score:
+    """ "At least N" counts as an infinitely wide interval."""
+
+    ratio: float  # the estimate over the truth
+    miss: float  # how many times the truth lies outside the interval, or 1
+    width: float  # high over low
+
+    @classmethod
+    def of(cls, interval: Interval, truth: int) -> "Score":
+        low, high = max(interval.low, 1), interval.high or math.inf
+        return cls(interval.estimate / truth, max(low / truth, truth / high, 1), high / low)
+
+
+def error(ratios: ArrayLike) -> str:
+    """The geometric mean of max(estimate/true, true/estimate)."""
+    return f"{np.exp(np.abs(np.log(ratios)).mean()):.3f}"
+
+
+def stop_within(site: Site | GeneratedSite, seed: int, most: float = math.inf) -> tuple[Score, int]:
+    """Where `size` stops, asked whenever the requests have grown by a tenth, as in a crawl."""
+    model, checks = model_without(site.name), FEWEST_REQUESTS * 1.1 ** np.arange(200)
+    for requests, state in crawl(site, checks, model, seed=seed, in_flight=2):
+        size = estimate_size(state, model=model)
+        if size.is_within(WITHIN) or requests >= most:
+            return Score.of(size.pages, site.pages), math.ceil(requests)
+    return Score(1, 1, 1), site.pages
+
+
 def baselines(sites: list[Site], seeds: int) -> str:
-    ratios = np.array([list(baseline_ratios(site, SHARES)) for site in sites])
+    """What a breadth-first crawl can say. Where the equations fail, what it found stands in."""
+    ratios, rng = defaultdict(list), np.random.default_rng(0)
+    for site in sites:
+        state = CrawlState([site.start])
+        for share in SHARES:
+            while len(state.order) < share * site.pages:
+                state.add(site.fetch(state.urls[len(state.order)]))
+            links = sampled_links(LinkGraph.of(state))
+            found = PaperEstimate(
+                state.count(Outcome.PAGE) + state.count(Outcome.WAITING), len(links)
+            )
+            fit = fit_all_steps(links, rng)
+            paper = fit if isinstance(fit, PaperEstimate) else found
+            for name, each in ("found so far", found), ("equations 8 to 10", paper):
+                ratios[name, share].append((each.pages / site.pages, each.links / site.links))
     rows = [
-        [name, f"{share:.0%}", *map(error, ratios[:, at, baseline].T)]
-        for baseline, name in enumerate(BASELINES)
-        for at, share in enumerate(SHARES)
+        [name, f"{share:.0%}", *map(error, np.transpose(ratios[name, share]))]
+        for name, share in sorted(ratios)
     ]
-    return format_table(["breadth first", "fetched", "pages error", "links error"], rows)
+    return format_table(["breadth first", "requests", "pages error", "links error"], rows)
 
 
 def shares(sites: list[Site], seeds: int) -> str:
@@ -48,13 +101,12 @@ def shares(sites: list[Site], seeds: int) -> str:
     by_share, at_a_tenth = defaultdict(list), defaultdict(list)
     for site in sites:
         for seed in range(seeds):
-            stops = {share * site.pages: share for share in SHARES}
-            for stop, scores in _score(site, list(stops), seed, in_flight=2):
-                by_share[stops[stop]].append(scores)
-                if stops[stop] == 0.1:
+            for share, scores in _scores(site, SHARES, seed, in_flight=2):
+                by_share[share].append(scores)
+                if share == 0.1:
                     at_a_tenth[site.name].append([score.ratio for score in scores])
     rows = [[f"{share:.0%}", *_cells(by_share[share])] for share in SHARES]
-    tables = [format_table(["fetched", *_COLUMNS], rows)]
+    tables = [format_table(["requests", *_COLUMNS], rows)]
     for column, total in enumerate(["pages", "links"]):
         ratios = {name: np.array(runs)[:, column] for name, runs in at_a_tenth.items()}
         worst = sorted(ratios, key=lambda name: -float(error(ratios[name])))[:6]
@@ -64,61 +116,99 @@ def shares(sites: list[Site], seeds: int) -> str:
 
 
 def copies(sites: list[Site], seeds: int) -> str:
-    """With 16 requests in flight, after 200 pages and after a tenth."""
+    """After a tenth, with 16 requests in flight."""
     rows = []
     for name, make_copy in _COPIES.items():
-        by_stop, rng = defaultdict(list), np.random.default_rng(1)
-        for site in sites:
-            copy = make_copy(site, rng=rng)
-            for stop, scores in _score(copy, [200, copy.pages / 10], 0, in_flight=16):
-                by_stop["200 pages" if stop == 200 else "10%"].append(scores)
-        rows += [[name, stop, *_cells(by_stop[stop])] for stop in sorted(by_stop)]
-    return format_table(["sites", "fetched", *_COLUMNS], rows)
+        rng = np.random.default_rng(1)
+        runs = (_scores(make_copy(site, rng=rng), [0.1], 0, in_flight=16) for site in sites)
+        rows.append([name, *_cells([scores for run in runs for _, scores in run])])
+    return format_table(["copy", *_COLUMNS], rows)
 
 
 def within(sites: list[Site], seeds: int) -> str:
-    """The stopping rule, asked whenever the pages have grown by a tenth, as in a crawl."""
-    stops = [_stop_within(site, seed) for site in sites for seed in range(seeds)]
-    ratios, taken = np.array(stops).T
-    is_right = np.abs(1 / ratios - 1) <= WITHIN / 100
-    quartiles = [f"{share:.1%}" for share in np.percentile(taken, [25, 50, 75, 100])]
-    header = ["within", "right", "pages error", "share taken: 25th", "median", "75th", "most"]
-    return format_table(header, [[WITHIN, f"{is_right.mean():.0%}", error(ratios), *quartiles]])
+    stops = [(*stop_within(site, seed), site.pages) for site in sites for seed in range(seeds)]
+    quartiles = np.percentile([requests / pages for _, requests, pages in stops], [25, 50, 75])
+    row = [len(stops), *_stop_cells([stop[0] for stop in stops]), *(f"{q:.1%}" for q in quartiles)]
+    return format_table(["stops", *_STOP_COLUMNS, "requests: 25th", "median", "75th"], [row])
 
 
-def _stop_within(site: Site, seed: int) -> tuple[float, float]:
-    """The estimate over the truth, and the share of the site fetched."""
-    model, checks = model_without(site.name), FEWEST_PAGES * 1.1 ** np.arange(200)
-    for fetched, state in site.crawl(checks, model, seed=seed, in_flight=2):
-        if (size := estimate_size(state, model=model)).is_within(WITHIN):
-            return size.pages.estimate / site.pages, fetched / site.pages
-    return 1, 1
+def large(_: list[Site], seeds: int) -> str:
+    """Where `size` stops on each generated shape."""
+    rows, everything = [], []
+    for name in SHAPES:
+        sites = (generate(name, seed) for seed in range(seeds))
+        runs = [
+            (*stop_within(site, seed, _MOST_REQUESTS), site.pages)
+            for seed, site in enumerate(sites)
+        ]
+        scores, requests, pages = zip(*runs, strict=True)
+        rows.append(
+            [name, pages[0], *_stop_cells(scores), round(np.median(requests)), max(requests)]
+        )
+        everything += runs
+    scores, requests, _ = zip(*everything, strict=True)
+    rows.append(["all", None, *_stop_cells(scores), round(np.median(requests)), max(requests)])
+    return format_table(["shape", "pages", *_STOP_COLUMNS, "requests: median", "most"], rows)
 
 
-def _score(
-    site: Site, stops: list[float], seed: int, in_flight: int
+def mixtures(_: list[Site], seeds: int) -> str:
+    """Where `size` stops on 20 random sites for each seed, of 50,000 to 2,000,000 items."""
+    sizes = np.geomspace(50_000, 2_000_000, 20 * seeds).astype(int).tolist()
+    sites = (generate("mixture", 100 + seed, items) for seed, items in enumerate(sizes))
+    scores, requests = zip(*(stop_within(site, 0, _MOST_REQUESTS) for site in sites), strict=True)
+    row = [len(sizes), *_stop_cells(scores), round(np.median(requests)), max(requests)]
+    in_time = f"{np.mean(np.array(requests) <= 2500):.0%}"
+    return format_table(
+        ["stops", *_STOP_COLUMNS, "requests: median", "most", "by 2,500"], [[*row, in_time]]
+    )
+
+
+def _scores(
+    site: Site, shares: Sequence[float], seed: int, in_flight: int
 ) -> Iterator[tuple[float, tuple[Score, Score]]]:
-    model = model_without(site.name)
-    for stop, state in site.crawl(stops, model, seed=seed, in_flight=in_flight):
+    model, stops = model_without(site.name), [share * site.pages for share in shares]
+    for share, (_, state) in zip(
+        shares, crawl(site, stops, model, seed=seed, in_flight=in_flight), strict=False
+    ):
         size = estimate_size(state, model=model)
-        yield stop, (Score.of(size.pages, site.pages), Score.of(size.links, site.links))
+        yield share, (Score.of(size.pages, site.pages), Score.of(size.links, site.links))
 
 
 def _cells(scores: Sequence[tuple[Score, Score]]) -> list[str]:
-    return [cell for column in zip(*scores, strict=True) for cell in score_cells(column)]
+    """For pages and for links: the error, how often the interval held, and its median width."""
+    return [
+        cell
+        for column in zip(*scores, strict=True)
+        for cell in (
+            error([score.ratio for score in column]),
+            f"{np.mean([score.miss == 1 for score in column]):.0%}",
+            f"{np.median([score.width for score in column]):.2f}",
+        )
+    ]
 
 
-PARTS = {part.__name__: part for part in (baselines, shares, copies, within)}
+_STOP_COLUMNS = ["error", "worst", "held", "missed by 2x"]
+
+
+def _stop_cells(scores: Sequence[Score]) -> list[str | int]:
+    ratios, misses = np.array([(score.ratio, score.miss) for score in scores]).T
+    worst = np.maximum(ratios, 1 / ratios).max()
+    return [error(ratios), f"{worst:.2f}", f"{np.mean(misses == 1):.0%}", int((misses > 2).sum())]
+
+
+PARTS = {part.__name__: part for part in (baselines, shares, copies, within, large, mixtures)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("graphs", type=Path, help="a folder of .npz graphs or of finished feeds")
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("graphs", type=Path, nargs="?", help="a folder of .npz graphs or of feeds")
+    parser.add_argument("--unseen", action="store_true", help="score the sites kept out of the fit")
+    parser.add_argument("--parts", nargs="+", choices=PARTS)
     parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
-    sites = list(load_sites(arguments.graphs))
-    for part in arguments.parts:
+    sites = load_sites(arguments.graphs) if arguments.graphs else []
+    sites = [site for site in sites if (site.name in unseen_sites()) == arguments.unseen]
+    for part in arguments.parts or (list(PARTS)[:4] if sites else list(PARTS)[4:]):
         print(PARTS[part](sites, arguments.seeds), end="\n\n", flush=True)
 
 

@@ -1,20 +1,29 @@
 """Fitting the estimate's weights, and those of its interval's ends."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from analysis.size.model import Weights
-from analysis.size.projection import Terms
+from analysis.size.model import Terms, Weights
 
 Floats = NDArray[np.float64]
 
-# Errors have a long upper tail, so the shortest interval leaves more misses there. The two leave
-# out a little under 10%, as sites outside the fit are missed more often.
-_QUANTILE_BELOW, _QUANTILE_ABOVE = 0.975, 0.94
+# The two leave out less than 10%: a crawl stops when its interval happens to be narrow, and
+# sites outside the fit are missed more often.
+_QUANTILE_BELOW, _QUANTILE_ABOVE = 0.975, 0.95
+_START = (0.5, -0.5, -0.4, 0, -3, -0.5, 3, 3)
+# The projection's interval comes from its sampling error, with a margin, and is not fitted.
+_FIXED = {
+    "projection: sampling": 2.2,
+    "projection: skew": 0.7,
+    "projection: unseen": 0.06,
+    "projection: few pages": 8,
+}
+_LEAST = {"one step: sampling": 0.55, **_FIXED}  # so that no crawl stops while it is large
+_RIDGE = 2.5e-5
 
 
 @dataclass(frozen=True)
@@ -22,32 +31,52 @@ class Case:
     terms: Terms
     truth: int
     weight: float
+    has_interval: bool
+    requests: float
 
 
 def calibrate(cases: Sequence[Case]) -> Weights:
-    base, truth, weights = np.array(
-        [(c.terms.known + c.terms.gaps, c.truth, c.weight) for c in cases]
-    ).T
-    signs = np.array([list(case.terms.signs.values()) for case in cases])
-    doubts = np.array([list(case.terms.doubts.values()) for case in cases])
+    terms = Terms(*np.array([astuple(case.terms) for case in cases]).T)
+    truth, weights, has_interval, _ = np.array([astuple(case)[1:] for case in cases]).T
+    steps, trusts = terms.one_step_signs(), terms.trust_signs()
 
-    def errors(by_sign: Floats) -> Floats:
-        return np.log(truth / (base + signs @ by_sign))
+    def with_point(x: Floats) -> Weights:
+        return Weights(_named(steps, x[: len(steps)]), _named(trusts, x[len(steps) :]), {}, {})
 
-    by_sign = _minimize(lambda x: _pinball(errors(x), weights, 0.5), signs)
-    below = _fit_end(doubts, -errors(by_sign), weights, _QUANTILE_BELOW)
-    above = _fit_end(doubts, errors(by_sign), weights, _QUANTILE_ABOVE)
-    terms = cases[0].terms
-    return Weights(
-        _named(terms.signs, by_sign), _named(terms.doubts, below), _named(terms.doubts, above)
+    def point_loss(x: Floats) -> float:
+        errors = np.log((terms.known + with_point(x).unseen(terms)[0]) / truth)
+        return np.average(np.log1p(np.hypot(errors, 0.02)), weights=weights) + _RIDGE * x @ x
+
+    point = with_point(minimize(point_loss, _START).x.round(2))
+    unseen, trust = point.unseen(terms)
+    errors, doubts = np.log(truth / (terms.known + unseen)), terms.doubts(unseen, trust)
+    squares = np.array(list(doubts.values())).T ** 2
+    bounds = [(_LEAST.get(name, 0), _FIXED.get(name)) for name in doubts]
+    below, above = (
+        _named(
+            doubts,
+            _fit_end(squares, sign * errors, weights * has_interval, quantile, bounds).round(2),
+        )
+        for sign, quantile in ((-1, _QUANTILE_BELOW), (1, _QUANTILE_ABOVE))
     )
+    return replace(point, below=below, above=above)
 
 
-def _fit_end(doubts: Floats, errors: Floats, weights: Floats, quantile: float) -> Floats:
-    """A quantile regression, and a second in which narrow intervals count as much as wide ones."""
-    rough = _minimize(lambda x: _pinball(errors - doubts @ x, weights, quantile), doubts)
-    scaled = weights / (doubts @ rough + 0.02)
-    return _minimize(lambda x: _pinball(errors - doubts @ x, scaled, quantile), doubts)
+def _fit_end(
+    squares: Floats, errors: Floats, weights: Floats, quantile: float, bounds: list[tuple]
+) -> Floats:
+    """A quantile regression, repeated so that narrow intervals count as much as wide ones."""
+
+    def widths(x: Floats) -> Floats:
+        return np.sqrt(squares @ x**2 + 1e-9)
+
+    def loss_with(scaled: Floats) -> Callable[[Floats], float]:
+        return lambda x: _pinball(errors - widths(x), scaled, quantile)
+
+    x = np.array([least or 0.5 for least, _ in bounds]) * squares.any(axis=0)
+    for _ in range(3):
+        x = minimize(loss_with(weights / (widths(x) + 0.1)), x, bounds=bounds).x
+    return x
 
 
 def _pinball(errors: Floats, weights: Floats, quantile: float) -> float:
@@ -55,10 +84,5 @@ def _pinball(errors: Floats, weights: Floats, quantile: float) -> float:
     return np.average(np.hypot(errors, 0.002) / 2 + (quantile - 0.5) * errors, weights=weights)
 
 
-def _minimize(loss: Callable[[Floats], float], columns: Floats) -> Floats:
-    start = 0.3 * columns.any(axis=0)
-    return minimize(loss, start, bounds=[(0, None)] * len(start), tol=1e-10).x
-
-
-def _named(terms: dict[str, float], weights: Floats) -> dict[str, float]:
-    return dict(zip(terms, weights.round(2).tolist(), strict=True))
+def _named(terms: dict[str, Floats], weights: Floats) -> dict[str, float]:
+    return dict(zip(terms, weights.tolist(), strict=True))

@@ -9,42 +9,61 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
 import numpy as np
 from numpy.random import Generator
 
 from analysis.feed.graph import LinkGraph
-from analysis.feed.records import Outcome
-from analysis.size.estimator import FEWEST_PAGES
-from analysis.size.evidence import Evidence
-from analysis.size.model import MODEL_PATH, Model, Network, Weights
+from analysis.size.estimator import FEWEST_PAGES, Measure, links_by_node
+from analysis.size.model import MODEL_PATH, Model, Network, Weights, load_model
 from analysis.size.projection import Projection
+from analysis.size.sample import Sample
 from benchmarks.size.calibration import Case, calibrate
 from benchmarks.size.copies import SITEMAPS, with_fewer_hubs, with_litter, with_sitemap
-from benchmarks.size.folds import FOLDS_PATH, Fold
-from benchmarks.size.generated import generated_site
-from benchmarks.size.hindsight import Lesson
-from benchmarks.size.sites import Site, load_sites
-from benchmarks.size.training import UNTRAINED, train
+from benchmarks.size.generated import GeneratedSite
+from benchmarks.size.shapes import SHAPES, generate
+from benchmarks.size.sites import Site, crawl, load_sites, unseen_sites
+from benchmarks.size.training import UNTRAINED, Lesson, train
 
 FOLDS = 4
-_NO_WEIGHTS = Weights({}, {}, {})
+FOLDS_PATH = Path(__file__).with_name("folds.json")
+FIRST_SEED = 1000  # of the generated sites. The accuracy benchmark uses lower ones.
+_MIXTURES = 24
+_NO_WEIGHTS = Weights({}, {}, {}, {})
 _Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True)
+class Fold:
+    """A model that was fitted without some of the sites, so that they can score it."""
+
+    left_out: list[str]
+    model: Model
+
+
+@cache
+def model_without(site: str) -> Model:
+    """A site that no fold names was in no fit, so it gets the model that we ship."""
+    folds = msgspec.json.decode(FOLDS_PATH.read_bytes(), type=list[Fold])
+    return next((fold.model for fold in folds if site in fold.left_out), load_model())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graphs", type=Path, help="a folder of .npz graphs or of finished feeds")
-    sites, rng = list(load_sites(parser.parse_args().graphs)), np.random.default_rng(0)
+    sites = [
+        site for site in load_sites(parser.parse_args().graphs) if site.name not in unseen_sites()
+    ]
+    rng = np.random.default_rng(0)
     orders = fit_orders(sites, rng)
-    *held_out, shipped = map(Model, orders, *fit_weights(sites, orders, rng))
-    names = [site.name for site in sites]
-    _write(MODEL_PATH, asdict(shipped))
-    _write(FOLDS_PATH, [asdict(Fold(names[k::FOLDS], model)) for k, model in enumerate(held_out)])
+    weights = [by_fold(cases, calibrate) for cases in gather_cases(sites, orders, rng)]
+    save(sites, list(map(Model, orders, *weights)))
 
 
 def fit_orders(sites: list[Site], rng: Generator) -> list[Network]:
@@ -52,30 +71,46 @@ def fit_orders(sites: list[Site], rng: Generator) -> list[Network]:
     orders, lessons = [UNTRAINED] * FOLDS, defaultdict(list)
     for copies in (_originals(sites), _copies(sites, rng)):
         for fold, site, _ in copies:
-            order = orders[fold % FOLDS]
             stops = np.geomspace(3, min(site.pages / 5, 450), 14) * rng.uniform(0.85, 1, 14)
-            model = Model(order, _NO_WEIGHTS, _NO_WEIGHTS)
-            for _, state in site.crawl(stops, model, seed=rng.integers(1000), in_flight=8):
-                lessons[fold].append(Lesson.of(site, state, order, rng))
-        orders = _by_fold(lessons, lambda kept: train(kept, rng))
+            model = Model(orders[fold], _NO_WEIGHTS, _NO_WEIGHTS)
+            for _, state in crawl(site, stops, model, seed=rng.integers(1000), in_flight=4):
+                lessons[fold].append(Lesson.of(site, state, orders[fold], rng))
+        orders = by_fold(lessons, lambda kept: train(kept, rng))
     return orders
 
 
-def fit_weights(sites: list[Site], orders: list[Network], rng: Generator) -> list[list[Weights]]:
-    """Each site is crawled in an order that was fitted without it, as a user's site will be."""
-    pages, links = defaultdict(list), defaultdict(list)
-    for fold, site, weight in chain(_originals(sites), _copies(sites, rng)):
-        shares = np.geomspace(0.017, 0.95, 16) * rng.uniform(0.6, 1, 16)
-        stops = [stop for stop in shares * site.pages if FEWEST_PAGES <= stop <= 4000 * weight]
-        model = Model(orders[fold % FOLDS], _NO_WEIGHTS, _NO_WEIGHTS)
-        in_flight = 2 if weight == 1 else 16
-        for _, state in site.crawl(stops, model, seed=rng.integers(1000), in_flight=in_flight):
-            projection = Projection(Evidence(state))
-            pages[fold].append(
-                Case(projection.pages(state.count(Outcome.PAGE)), site.pages, weight)
-            )
-            links[fold].append(Case(projection.links(LinkGraph.of(state)), site.links, weight))
-    return [_by_fold(cases, calibrate) for cases in (pages, links)]
+def gather_cases(
+    sites: list[Site], orders: list[Network], rng: Generator
+) -> list[dict[int, list[Case]]]:
+    """For pages and for links. Each site is crawled in an order that was fitted without it."""
+    cases = [defaultdict(list), defaultdict(list)]
+    for fold, site, weight in chain(_copies(sites, rng), _originals(sites), _generated(rng)):
+        for total, case in cases_of(site, orders[fold], weight, rng):
+            cases[total][fold].append(case)
+    return cases
+
+
+def cases_of(
+    site: Site | GeneratedSite, order: Network, weight: float, rng: Generator
+) -> Iterator[tuple[int, Case]]:
+    """Along one crawl: 0 with a case of its pages, and 1 with one of its links."""
+    first, last = np.clip(0.02 * site.pages, 15, 50), min(0.7 * site.pages, 2500)
+    stops = first * 1.25 ** (np.arange(30) + rng.random())
+    model, seed = Model(order, _NO_WEIGHTS, _NO_WEIGHTS), rng.integers(1000)
+    in_flight = rng.choice([2, 2, 8])
+    for requests, state in crawl(site, stops[stops <= last], model, seed=seed, in_flight=in_flight):
+        if len((sample := Sample(state)).pages) < FEWEST_PAGES:
+            continue
+        projection = Projection(sample)
+        pages = Measure(projection, np.ones(len(sample.rows)), 0)
+        has_interval = pages.reason is None
+        # What counts most is the estimate near the moment at which `size` should stop.
+        usual_stop = min(0.12 * site.pages, 800)
+        nearness = np.exp(-(np.log(requests / usual_stop) ** 2) / 2) * (1 if has_interval else 0.5)
+        yield 0, Case(pages.terms(), site.pages, weight * nearness, has_interval, requests)
+        if site.links:
+            links = Measure(projection, links_by_node(projection, LinkGraph.of(state)), 0)
+            yield 1, Case(links.terms(), site.links, weight * nearness, has_interval, requests)
 
 
 def _originals(sites: list[Site]) -> Iterator[tuple[int, Site, float]]:
@@ -86,19 +121,32 @@ def _originals(sites: list[Site]) -> Iterator[tuple[int, Site, float]]:
 def _copies(sites: list[Site], rng: Generator) -> Iterator[tuple[int, Site, float]]:
     for index, (fold, site, weight) in enumerate(_originals(sites)):
         yield fold, site, weight
-        yield fold, with_litter(site, rng), 0.4
-        for kind in SITEMAPS[index // FOLDS % 2 :: 2]:
-            yield fold, with_sitemap(site, kind, rng), 0.3
-        yield fold, with_fewer_hubs(site, rng), 0.15
-        yield fold, generated_site(index), 0.15
+        if site.pages < 6000:
+            spoil = with_litter if index // FOLDS % 2 else with_fewer_hubs
+            yield fold, spoil(site, rng), 0.4
+            yield fold, with_sitemap(site, SITEMAPS[index // FOLDS % len(SITEMAPS)], rng), 0.5
 
 
-def _by_fold(items: dict[int, list[_Item]], fit: Callable[[list[_Item]], object]) -> list:
+def _generated(rng: Generator) -> Iterator[tuple[int, GeneratedSite, float]]:
+    sizes = (1000 * 1000 ** rng.random(_MIXTURES)).astype(int).tolist()
+    shapes = [(name, items) for name in SHAPES for items in (None, int(1000 * 20 ** rng.random()))]
+    shapes += [("mixture", size) for size in sizes]
+    for index, (name, items) in enumerate(shapes):
+        yield index % FOLDS, generate(name, FIRST_SEED + index, items), 0.6
+
+
+def by_fold(items: dict[int, list[_Item]], fit: Callable[[list[_Item]], object]) -> list:
     """A fit without each fold in turn, and last one on everything."""
     return [
         fit([item for fold, each in items.items() if fold != left_out for item in each])
         for left_out in range(FOLDS + 1)
     ]
+
+
+def save(sites: list[Site], models: list[Model]) -> None:
+    names = [site.name for site in sites]
+    _write(MODEL_PATH, asdict(models[-1]))
+    _write(FOLDS_PATH, [asdict(Fold(names[k::FOLDS], models[k])) for k in range(FOLDS)])
 
 
 def _write(path: Path, content: object) -> None:

@@ -1,151 +1,250 @@
-"""Made-up blogs, forums, shops and archives, which add to the few real sites that we can fit on."""
+"""Generated sites of any size, built from sets of pages and the lists that lead to them.
 
-from collections import defaultdict
-from collections.abc import Callable
-from string import ascii_lowercase
-from typing import TypeVar
+A page's links are worked out when it is fetched, so ten million pages take a few arrays.
+"""
+
+import re
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
-from numpy.random import Generator
+from numpy.typing import NDArray
 
-from analysis.feed.records import Outcome
-from benchmarks.size.sites import Site
+from analysis.feed.records import Link, LinkKind, Outcome, UrlRecord
 
-_Choice = TypeVar("_Choice")
-_Pager = Callable[[int, int], list[int]]  # from a page and the count of pages to those it links to
+ORIGIN = "http://site.test"
 
-
-def generated_site(seed: int) -> Site:
-    rng = np.random.default_rng(seed)
-    builder = _Builder(rng)
-    items = 300 * 30 ** rng.random()
-    for share in rng.dirichlet([0.7] * rng.integers(1, 4)):
-        builder.add_collection(int(items * share) + 5)
-    builder.add_tree("/", int(items * rng.random() ** 3 / 2) + 5)
-    return builder.site(f"generated{seed}")
+Numbers = NDArray[np.intp]
+Answer = list[str] | str | None  # a page's links, where it redirects to, or a 404
+PastEnd = Literal["404", "empty", "empty with next", "last", "first", "redirect"]
 
 
-class _Builder:
-    def __init__(self, rng: Generator) -> None:
-        self._rng = rng
-        self._links: defaultdict[str, list[str]] = defaultdict(list, {"/": []})
-        self._menu = ["/"]
-        self._ending = self._one_of("/", "/", ".html", "")
-        self._paging = self._one_of("/page/{}/", "/page/{}/", "?page={}", "?start={}0", "-{}.html")
+@dataclass(frozen=True)
+class Pager:
+    form: str = "?page={}"  # follows the path of the list's first page
+    per_page: int = 20
+    reach: int = 1  # it links to so many pages on each side
+    shows_last: bool = False
+    past_end: PastEnd = "404"
+    counts: Literal["pages", "from 0", "items", "cursors"] = "pages"
 
-    def site(self, name: str) -> Site:
-        paths = list(dict.fromkeys([*self._links, *(p for ps in self._links.values() for p in ps)]))
-        nodes = {path: node for node, path in enumerate(paths)}
-        cut = self._rng.integers(len(self._menu) + 1)
-        pages = [[*self._menu[:cut], *self._links[path], *self._menu[cut:]] for path in paths]
-        sources = np.repeat(np.arange(len(paths)), [len(links) for links in pages])
-        targets = np.array([nodes[path] for links in pages for path in links])
-        urls = [f"http://site.test{path}" for path in paths]
-        return Site.of(name, urls, np.full(len(urls), Outcome.PAGE.code), sources, targets)
+    def path(self, first: str, page: int) -> str:
+        """`page` counts from 0."""
+        if not page:
+            return first
+        labels = {"pages": page + 1, "from 0": page, "items": page * self.per_page}
+        form = self.form.replace("?", "&") if "?" in first else self.form
+        label = labels.get(self.counts) or slug(page, first)
+        return (first.removesuffix("/") if form[0] == "/" else first) + form.format(label)
 
-    def add_tree(self, root: str, size: int) -> None:
-        """Pages that were written one by one, each linked from the page above it."""
-        pages = [root]
-        for _ in range(size):
-            parent = pages[int(len(pages) * self._rng.random() ** 3)]
-            pages.append(f"{parent.removesuffix('.html').rstrip('/')}/{self._word()}{self._ending}")
-            self._links[parent].append(pages[-1])
-            self._links[pages[-1]] += [parent, pages[self._rng.integers(len(pages))]]
+    def parse(self, path: str) -> tuple[str, int] | None:
+        """The inverse of `path`, but for a slash at the end of the first page's path."""
+        before, after = (re.escape(part) for part in self.form.split("{}"))
+        found = re.fullmatch("(.*)" + before.replace(r"\?", "[?&]") + r"(\d+)" + after, path)
+        if not found or self.counts == "cursors":
+            return None
+        number = int(found[2])
+        pages = {"pages": number - 1, "from 0": number, "items": number // self.per_page}
+        return found[1], pages[self.counts]
 
-    def add_collection(self, size: int) -> None:
-        """Posts, products or threads, with the lists that lead to them."""
-        rng, links, top = self._rng, self._links, f"/{self._word()}"
-        items = self._name_items(top, size)
-        per_page, pager = self._one_of(5, 10, 10, 10, 12, 20, 25, 50, 100), self._pager()
-        has_main_list = rng.random() < 0.7
-        is_chain = rng.random() < 0.1  # only its neighbours and a few stray links lead to an item
-        if is_chain:
-            self._menu += [items[at] for at in rng.integers(size, size=rng.integers(1, 9))]
-        elif has_main_list:
-            self._menu.append(self._add_list(top, items, per_page, pager))
-        for kind in ("category", "tag", "author", "archive"):
-            if not is_chain and (rng.random() < 0.5 or (kind == "category" and not has_main_list)):
-                self._add_terms(kind, items, per_page, pager, shown=not has_main_list)
-        if is_chain or rng.random() < 0.5:
-            for at, item in enumerate(items):
-                links[item] += items[max(at - 1, 0) : at] + items[at + 1 : at + 2]
-        related = self._one_of(0, 0, 0.3, 1, 4)
-        for item in items:
-            links[item] += [items[at] for at in rng.integers(size, size=rng.poisson(related))]
-        for _ in range(self._one_of(0, 0, 0, 1, 1, 2)):  # print views, attachments, replies
-            suffix = self._one_of("?print={}", f"/{self._word()}-{{}}/", self._paging)
-            counts = rng.geometric(rng.uniform(0.4, 0.95), size) - 1
-            for item, count in zip(
-                items, counts if rng.random() < 0.7 else [1] * size, strict=True
-            ):
-                for view in (_join(item, suffix.format(n + 2)) for n in range(count)):
-                    links[item].append(view)
-                    links[view].append(item)
-        links["/"] += items[: rng.integers(10)]
 
-    def _name_items(self, top: str, size: int) -> list[str]:
-        rng = self._rng
-        numbers = np.cumsum(rng.geometric(self._one_of(1, 0.8, 0.3, 0.05), size))[::-1]
-        numbers += self._one_of(0, 0, 1000, 50_000)
-        dated = "/{year}/{month:02}/{slug}"
-        form = self._one_of("/{slug}", top + "/{slug}", dated, "/node/{n}", top + "/{n}-{slug}")
-        form = self._one_of(*[form + self._ending] * 4, top + ".php?id={n}")
-        months = np.sort(rng.integers(rng.integers(12, 200), size=size))
-        slugs = ("-".join(self._word() for _ in range(rng.integers(1, 6))) for _ in range(size))
+@dataclass(eq=False)
+class Pages:
+    """The pages of one template, numbered from 0. With a pager, each has further pages."""
+
+    count: int
+    path: Callable[[int], str]
+    links: list[Callable[[int], Sequence[str]]] = field(default_factory=list)
+    pager: Pager | None = None
+    lengths: Numbers | None = None  # of each list, in pages
+    entries: Callable[[int, int], Sequence[str]] = lambda index, page: ()
+
+
+class GeneratedSite:
+    """Whoever builds it must leave every page reachable, or subtract the rest from `pages`."""
+
+    def __init__(self, name: str, seed: int) -> None:
+        self.name, self.rng = name, np.random.default_rng(seed)
+        self.pages, self.links = 0, None  # its links are not counted
+        self.start = ORIGIN + "/"
+        self.sitemap: list[str] = []
+        self.menu = ["/"]
+        self._pagers: set[Pager] = set()
+        self._known: dict[str, tuple[Pages, int, int]] = {}  # by path: its set, index and page
+        self._by_id: list[tuple[re.Pattern[str], Callable[[int], Answer]]] = []
+        self.home = self.add(1, lambda _: "/")
+        self.link(self.home, 0)
+
+    def add(self, count: int, path: str | Callable[[int], str]) -> Pages:
+        """A `path` that is text has {} in place of a slug."""
+        self.pages += count
+        if isinstance(path, str):
+            return Pages(count, lambda index: path.format(slug(index, path)))
+        return Pages(count, path)
+
+    def add_numbered(
+        self, count: int, form: str, density: float = 1, first: int = 1, unlinked: bool = False
+    ) -> Pages:
+        """Pages with an id in place of {}. If `unlinked`, the ids between them answer too."""
+        ids = first - 1 + np.cumsum(self.rng.geometric(density, count))
+        pages = self.add(count, lambda index: form.format(ids[index]))
+
+        def answer(number: int) -> Answer:
+            index = min(int(np.searchsorted(ids, number)), count - 1)
+            exists = ids[index] == number or (unlinked and first <= number < ids[index])
+            return self._page(pages, index, 0) if exists else None
+
+        self._by_id.append((re.compile(re.escape(form).replace(r"\{\}", r"(\d+)")), answer))
+        return pages
+
+    def add_lists(
+        self,
+        items: Pages,
+        owners: Numbers,
+        path: str | Callable[[int], str],
+        pager: Pager | None = None,
+        *,
+        linked_back: bool = True,
+        shown: int | None = None,
+    ) -> Pages:
+        """`owners` has a row for each item: the lists that hold it, with -1 for none.
+
+        A list shows its newest items first. Without a pager it is one page, of `shown` items.
+        """
+        owners = owners.reshape(items.count, -1)
+        is_used = np.bincount(owners.ravel() + 1)[1:] > 0
+        owners = np.append(np.cumsum(is_used) - 1, -1)[owners]
+        sizes = np.bincount(owners.ravel() + 1)
+        keys = (owners.ravel() + 1).astype(np.min_scalar_type(len(sizes)))
+        members, ends = np.argsort(keys, kind="stable") // owners.shape[1], np.cumsum(sizes)
+        lists = self.add(len(sizes) - 1, path)
+        per_page = pager.per_page if pager else shown or items.count
+
+        def entries(index: int, page: int) -> list[str]:
+            held = members[ends[index] : ends[index + 1]][::-1][page * per_page :][:per_page]
+            return [self.link(items, item) for item in held.tolist()]
+
+        lists.entries = entries
+        if pager:
+            self.paginate(lists, pager, -(-sizes[1:] // per_page))
+        if linked_back:
+            items.links.append(lambda i: [self.link(lists, k) for k in owners[i] if k >= 0])
+        return lists
+
+    def add_index(self, pages: Pages, path: str, pager: Pager | None = None) -> None:
+        """One list of all these pages, in the menu."""
+        owners = np.zeros(pages.count, np.intp)
+        self.show(self.add_lists(pages, owners, lambda _: path, pager, linked_back=False))
+
+    def show(self, pages: Pages, everywhere: bool = True) -> None:
+        """Link to all these pages from the menu, or from the home page alone."""
+        paths = [self.link(pages, index) for index in range(pages.count)]
+        if everywhere:
+            self.menu += paths
+        else:
+            self.home.links.append(lambda _: paths)
+
+    def paginate(self, pages: Pages, pager: Pager, lengths: Numbers) -> None:
+        pages.pager, pages.lengths = pager, lengths
+        self._pagers.add(pager)
+        self.pages += int(lengths.sum()) - pages.count
+
+    def add_views(self, pages: Pages, form: str, share: float = 1) -> None:
+        """A page of its own, such as a print view, for a share of the pages."""
+        owners = np.flatnonzero(self.rng.random(pages.count) < share)
+        views = self.add(
+            len(owners), lambda k: form.format(path=pages.path(owners[k]), slug=slug(k, form))
+        )
+        views.links.append(lambda k: [self.link(pages, owners[k])])
+
+        def view(index: int) -> list[str]:
+            at = int(np.searchsorted(owners, index))
+            return [self.link(views, at)] if owners[at : at + 1].tolist() == [index] else []
+
+        pages.links.append(view)
+
+    def link_related(self, pages: Pages, count: int, skew: float = 1) -> None:
+        """Random links among the pages. With `skew` above 1, some are far more popular."""
+
+        def related(index: int) -> list[str]:
+            ranks = np.random.default_rng(index).random(count) ** skew * pages.count
+            return [self.link(pages, int(rank) * 7919 % pages.count) for rank in ranks]
+
+        pages.links.append(related)
+
+    def link_neighbours(self, pages: Pages) -> None:
+        pages.links.append(
+            lambda i: [self.link(pages, k) for k in (i - 1, i + 1) if 0 <= k < pages.count]
+        )
+
+    def draw_owners(self, items: int, weights: NDArray[np.float64], each: int = 1) -> Numbers:
+        """For `add_lists`: `each` lists for every item, drawn in proportion to `weights`."""
+        counts = self.rng.multinomial(items * each, weights / weights.sum())
+        owners = self.rng.permutation(np.repeat(np.arange(len(weights)), counts))
+        owners = np.sort(owners.reshape(items, each))
+        owners[:, 1:][np.diff(owners) == 0] = -1
+        return owners
+
+    def zipf(self, count: int, exponent: float = 1) -> NDArray[np.float64]:
+        return self.rng.permutation(np.arange(1.0, count + 1) ** -exponent)
+
+    def link(self, pages: Pages, index: int, page: int = 0) -> str:
+        path = pages.path(int(index))
+        self._known[path] = pages, int(index), 0
+        if page and pages.pager:
+            path = pages.pager.path(path, page)
+            self._known[path] = pages, int(index), page
+        return path
+
+    def answer(self, path: str) -> Answer:
+        if path in self._known:
+            return self._page(*self._known[path])
+        for pager in self._pagers:
+            first, page = pager.parse(path) or ("", 0)
+            known = self._known.get(first) or self._known.get(first + "/")
+            if page > 0 and known and known[0].pager == pager:
+                return self._page(*known[:2], page)
+        for pattern, answer in self._by_id:
+            if found := pattern.fullmatch(path):
+                return answer(int(found[1]))
+        return None
+
+    def fetch(self, url: str) -> UrlRecord:
+        match self.answer(url.removeprefix(ORIGIN)):
+            case None:
+                return UrlRecord(url, Outcome.BROKEN, status=404)
+            case str(target):
+                return UrlRecord(url, Outcome.REDIRECT, status=302, redirect=_link(target))
+            case paths:
+                return UrlRecord(url, Outcome.PAGE, status=200, links=tuple(map(_link, paths)))
+
+    def _page(self, pages: Pages, index: int, page: int) -> Answer:
+        near: list[int] = []
+        if (pager := pages.pager) and pages.lengths is not None:
+            length = int(pages.lengths[index])
+            if page >= length:
+                if pager.past_end in ("404", "redirect"):
+                    return None if pager.past_end == "404" else self.link(pages, index)
+                page = {"last": length - 1, "first": 0}.get(pager.past_end, page)
+                length = page + 2 if pager.past_end == "empty with next" else length
+            near = [*range(page - pager.reach, page + pager.reach + 1)]
+            near += [0, length - 1] * pager.shows_last
+            near = [other for other in near if 0 <= other < length and other != page]
         return [
-            form.format(n=n, slug=slug, year=2024 - month // 12, month=12 - month % 12)
-            for n, slug, month in zip(numbers, slugs, months, strict=True)
+            *self.menu,
+            *(path for links in pages.links for path in links(index)),
+            *pages.entries(index, page),
+            *(self.link(pages, index, other) for other in near),
         ]
 
-    def _add_terms(
-        self, kind: str, items: list[str], per_page: int, pager: _Pager, *, shown: bool
-    ) -> None:
-        rng, size = self._rng, len(items)
-        terms = int(size * rng.uniform(0.1, 2) if kind == "tag" else size ** rng.uniform(0.2, 0.6))
-        popularity = np.arange(1, terms + 2) ** -rng.uniform(0.5, 1.3)
-        each = rng.integers(1, 5) if kind == "tag" else 1
-        chosen = rng.choice(terms + 1, (size, each), p=popularity / popularity.sum())
-        members = defaultdict(list)
-        for at, item in enumerate(items):
-            for term in {at * terms // size} if kind == "archive" else set(chosen[at].tolist()):
-                members[term].append(item)
-        folder, lists = self._one_of(kind, kind, self._word()), []
-        for term, listed in members.items():
-            dated = f"/{2024 - term // 12}/{12 - term % 12:02}"
-            stem = dated if kind == "archive" else f"/{folder}/{self._word()}"
-            lists.append(self._add_list(stem, listed, per_page, pager))
-            for item in listed if kind != "archive" else ():
-                self._links[item].append(lists[-1])
-        if shown or kind == "archive" or rng.random() < 0.3:
-            if len(lists) < 60 and rng.random() < 0.5:
-                self._menu += lists
-            else:
-                self._menu.append(self._add_list(f"/{folder}", lists, 1000, pager))
 
-    def _add_list(self, stem: str, items: list[str], per_page: int, pager: _Pager) -> str:
-        count = -(-len(items) // per_page)
-        pages = [
-            stem + self._ending,
-            *(stem + self._paging.format(n + 2) for n in range(count - 1)),
-        ]
-        for at, page in enumerate(pages):
-            self._links[page] += items[at * per_page : (at + 1) * per_page]
-            self._links[page] += [pages[n] for n in pager(at, count) if 0 <= n < count and n != at]
-        return pages[0]
-
-    def _pager(self) -> _Pager:
-        reach, shows_ends = self._one_of(1, 1, 2, 4), self._rng.random() < 0.6
-        return lambda at, count: [*range(at - reach, at + reach + 1), *[0, count - 1] * shows_ends]
-
-    def _word(self) -> str:
-        letters = self._rng.integers(26, size=self._rng.integers(4, 10))
-        return "".join(ascii_lowercase[letter] for letter in letters)
-
-    def _one_of(self, *choices: _Choice) -> _Choice:
-        return choices[self._rng.integers(len(choices))]
+def slug(index: int, salt: str) -> str:
+    """Eight letters, which differ for each index and say nothing of it."""
+    code = (index * 48_271_000_007 + zlib.crc32(salt.encode())) % 26**8
+    return "".join(chr(97 + code // 26**place % 26) for place in range(8))
 
 
-def _join(path: str, suffix: str) -> str:
-    if "?" in path:
-        return f"{path}&{suffix.strip('?/-').replace('/', '=')}"
-    return path.removesuffix(".html").rstrip("/") + suffix
+def _link(path: str) -> Link:
+    return Link(path, ORIGIN + path, LinkKind.SITE)

@@ -1,9 +1,10 @@
 """A site as a link graph, which answers a replayed crawl."""
 
+import csv
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from analysis.feed.records import Link, LinkKind, Outcome, SitemapRecord, UrlRec
 from analysis.feed.state import CrawlState
 from analysis.order.replay import replay
 from analysis.size.model import Model
+from benchmarks.size.generated import GeneratedSite
 
 Nodes = NDArray[np.intp]
 
@@ -93,26 +95,21 @@ class Site:
     def links(self) -> int:
         return len(self.internal_targets)
 
+    @property
+    def start(self) -> str:
+        return self.urls[0]
+
+    @property
+    def sitemap(self) -> list[str]:
+        return [self.urls[node] for node in self.listed]
+
     def fetch(self, url: str) -> UrlRecord:
-        node = self.nodes[url]
+        if (node := self.nodes.get(url)) is None:
+            return UrlRecord(url, Outcome.BROKEN, status=404)
         links = tuple(self._link_to[self.targets[self._bounds[node] : self._bounds[node + 1]]])
         if self.status[node] == Outcome.REDIRECT.code:
             return UrlRecord(url, Outcome.REDIRECT, redirect=links[0])
         return UrlRecord(url, list(Outcome)[self.status[node]], links=links)
-
-    def crawl(
-        self, stops: Iterable[float], model: Model, *, seed: int, in_flight: int
-    ) -> Iterator[tuple[float, CrawlState]]:
-        """Replay a crawl, and yield it when it has fetched each of these numbers of pages."""
-        state, stops = CrawlState(self.urls[:1]), deque(sorted(stops))
-        sitemap = SitemapRecord("sitemap", entries=tuple(self.urls[node] for node in self.listed))
-        for _ in replay(
-            state, self.fetch, sitemaps=[sitemap], in_flight=in_flight, seed=seed, model=model
-        ):
-            while stops and state.count(Outcome.PAGE) >= stops[0] and state.count(Outcome.WAITING):
-                yield stops.popleft(), state
-            if not stops:
-                return
 
     @cached_property
     def _bounds(self) -> Nodes:
@@ -126,6 +123,35 @@ class Site:
     @cached_property
     def _link_to(self) -> NDArray[np.object_]:
         return np.fromiter((Link(url, url, LinkKind.SITE) for url in self.urls), object)
+
+
+def crawl(
+    site: Site | GeneratedSite, stops: Iterable[float], model: Model, *, seed: int, in_flight: int
+) -> Iterator[tuple[float, CrawlState]]:
+    """Replay `sitemeasure size`, and yield its state after each of these numbers of requests."""
+    state, stops = CrawlState([site.start]), deque(sorted(stops))
+    sitemaps = [SitemapRecord("sitemap", entries=tuple(site.sitemap))]
+    records = replay(
+        state,
+        site.fetch,
+        sitemaps=sitemaps,
+        in_flight=in_flight,
+        seed=seed,
+        survey=True,
+        model=model,
+    )
+    for requests, _ in enumerate(records, start=1):
+        while stops and requests >= stops[0] and state.count(Outcome.WAITING):
+            yield stops.popleft(), state
+        if not stops:
+            return
+
+
+@cache
+def unseen_sites() -> frozenset[str]:
+    """Those that have no part in the design or the fit."""
+    with Path(__file__).with_name("sources.csv").open() as table:
+        return frozenset(row["site"] for row in csv.DictReader(table) if row["use"] == "unseen")
 
 
 def load_sites(folder: Path) -> Iterator[Site]:

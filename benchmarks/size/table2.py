@@ -13,7 +13,7 @@ import numpy as np
 from analysis.output import format_table
 from analysis.size.paper import QUOTED_ROWS, Table2Row, discovery_curve, run_protocol
 from analysis.size.tables import format_table2
-from benchmarks.size.scores import error
+from benchmarks.size.accuracy import error
 from benchmarks.size.sites import Site, load_sites
 
 SHUFFLES = 10

@@ -46,6 +46,10 @@ class Scope:
         """A probe need not match `include`, or a narrow crawl could test nothing."""
         return bool(self._exclude.search(url) or await self.forbids(url))
 
+    async def admits_guess(self, url: str) -> bool:
+        """Whether the crawl would fetch this URL of the site, if a page linked to it."""
+        return bool(self._include.search(url)) and not await self.forbids_probe(url)
+
     async def leaves_out(self, state: CrawlState, url_id: int) -> str | None:
         """Why a URL that the crawl has found is not fetched."""
         url, parent = state.urls[url_id], state.parent[url_id]

@@ -18,9 +18,12 @@ def test_a_replay_and_a_real_crawl_agree(serve, crawl, tmp_path, has_sitemap):
     answers = {row.url: row for row in whole.records() if isinstance(row, UrlRecord)}
     sitemaps = [each for each in whole.records() if isinstance(each, SitemapRecord)]
 
+    def answer(url):
+        return answers.get(url) or UrlRecord(url, Outcome.BROKEN, status=404)
+
     real = crawl(server, max_pages=150, seed=3, CONCURRENT_REQUESTS_WITHOUT_RATE=1).state
     replayed = CrawlState(whole.manifest.starts)
-    for _ in replay(replayed, answers.__getitem__, sitemaps=sitemaps, seed=3):
+    for _ in replay(replayed, answer, sitemaps=sitemaps, seed=3, survey=True):
         if replayed.count(Outcome.PAGE) == 150:
             break
     assert (replayed.urls, replayed.order) == (real.urls, real.order)

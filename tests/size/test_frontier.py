@@ -2,9 +2,9 @@ import pytest
 
 from analysis.feed.records import Outcome, UrlRecord, VerdictRecord
 from analysis.feed.state import CrawlState
-from analysis.order.figures import FIGURES
-from analysis.order.frontier import SURVEY_EVERY, Frontier
-from analysis.size.catalog import SURVEY
+from analysis.order.frontier import SAMPLE_EVERY, Frontier
+from analysis.order.hubs import FEATURES
+from analysis.size.catalog import Pick
 from analysis.size.model import load_model
 from tests.feeds import ORIGIN, page
 
@@ -13,8 +13,8 @@ def drain(frontier, state):
     return [state.urls[url_id].removeprefix(ORIGIN) for url_id, _ in iter(frontier.pop, None)]
 
 
-def test_the_model_has_weights_for_todays_figures():
-    assert tuple(load_model().order.weights) == FIGURES
+def test_the_model_has_weights_for_todays_features():
+    assert tuple(load_model().order.weights) == FEATURES
 
 
 def test_hubs_go_first(site, shop):
@@ -23,10 +23,10 @@ def test_hubs_go_first(site, shop):
     assert {state.outcomes[state.ids[shelf]] for shelf in shelves} == {Outcome.PAGE.code}
 
 
-def test_the_survey_has_its_share_of_the_picks(site, shop):
+def test_random_draws_have_their_share_of_the_picks(site, shop):
     state = site(shop).crawl(201)
-    surveyed = sum(row.pick == SURVEY for row in state.rows if row)
-    assert surveyed == pytest.approx(200 / SURVEY_EVERY, abs=2)
+    drawn = sum(row.pick == Pick.SAMPLE for row in state.rows if row)
+    assert drawn == pytest.approx(200 / SAMPLE_EVERY, abs=2)
 
 
 def test_the_seed_decides_the_order(site, shop):

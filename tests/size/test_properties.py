@@ -25,7 +25,8 @@ def crawl(request, site):
 
     def steps():
         log = []
-        for state, record in made_up.steps(in_flight=rng.choice([1, 2, 32]), seed=request.param):
+        options = {"seed": request.param, "survey": request.param % 2}
+        for state, record in made_up.steps(in_flight=rng.choice([1, 2, 32]), **options):
             log += [record] if log else [record, made_up.sitemap]
             if rng.random() < 0.05:
                 log.append(VerdictRecord(Outcome.TRAP, "", "", (rng.choice(state.urls),)))

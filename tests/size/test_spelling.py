@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.size.spelling import spell
+from analysis.size.spelling import renumber, spell
 from tests.feeds import ORIGIN
 
 
@@ -23,7 +23,7 @@ def test_urls_share_their_groups_from_coarse_to_fine(one, other, levels_shared):
 
 
 @pytest.mark.parametrize(
-    ("path", "trait", "expected"),
+    ("path", "hint", "expected"),
     [
         ("/a/Report.PDF", "file", True),
         ("/talk.mp4", "file", True),
@@ -35,12 +35,30 @@ def test_urls_share_their_groups_from_coarse_to_fine(one, other, levels_shared):
         ("/site-map", "contents", True),
     ],
 )
-def test_traits(path, trait, expected):
-    assert getattr(spell(ORIGIN + path)[1], trait) is expected
+def test_hints(path, hint, expected):
+    assert getattr(spell(ORIGIN + path)[1], hint) is expected
 
 
 def test_a_series_differs_in_its_last_number_alone():
     paths = ["/2023/page/2", "/2023/page/31", "/2024/page/2", "/about", "/id/" + "9" * 30]
-    series, numbers = zip(*(spell(ORIGIN + path)[2:4] for path in paths), strict=True)
+    series, numbers = zip(*(spell(ORIGIN + path)[3:5] for path in paths), strict=True)
     assert series[0] == series[1] != series[2]
     assert numbers == (2, 31, 2, -1, -1)
+
+
+@pytest.mark.parametrize(
+    ("path", "further", "expected"),
+    [
+        ("/blog/page7/", 100, "/blog/page107/"),
+        ("/list?page=2&per_page=24&f=3", 9, "/list?page=11&per_page=24&f=3"),
+        ("/list?per_page=24&p=2&f=3", 1, "/list?per_page=24&p=3&f=3"),
+        ("/mail/000123.html", 1000, "/mail/001123.html"),
+        ("/news/2024/02/28/", 2, "/news/2024/03/01/"),
+        ("/day?d=2023-12-31", 1, "/day?d=2024-01-01"),
+        ("/news/2024/13/28/", 2, "/news/2024/13/30/"),
+        ("/item/3", -4, None),
+    ],
+)
+def test_renumbering_changes_the_page_number_or_date_alone(path, further, expected):
+    url = ORIGIN + path
+    assert renumber(url, spell(url).number + further) == (expected and ORIGIN + expected)

@@ -1,0 +1,111 @@
+"""Which waiting URLs promise the most new ones: their features, and a network to weigh them."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.feed.state import CrawlState
+from analysis.size.catalog import FILE, LEVELS, SECTION, SHAPE, STAGE, Catalog
+from analysis.size.model import Network
+from analysis.size.pooling import Floats, Ids, Pool
+from analysis.size.sample import Sample
+from analysis.size.spelling import Hints
+
+FEATURES = (
+    *(f"pages fetched in its {level}" for level in LEVELS[SECTION:STAGE]),
+    *(f"singletons in its {level}" for level in LEVELS[SECTION:STAGE]),
+    "singletons",
+    "recent finds",
+    "links",
+    "chance of a page",
+    *Hints._fields,
+    "inlinks",
+    "few inlinks",
+    "in the menu",
+    "unlinked",
+    "in a sitemap",
+    "referrer's finds",
+    "in its referrer's section",
+    "siblings",
+    "clicks",
+    "run",
+    "part of its referrer",
+    "referrer's inlinks",
+    "numbered",
+)
+_LEANING = 2  # a coarser group's mean weighs as much as so many pages
+
+
+class Tally:
+    """What the pages of each group had brought at one moment. It serves for a while after."""
+
+    def __init__(self, sample: Sample) -> None:
+        levels, tried = sample.groups[:STAGE, sample.pages], sample.tried
+        self._pages, self._recent = Pool(levels), Pool(levels, sample.recency)
+        self._tried = Pool(sample.groups[:STAGE, tried])
+        singletons = sample.found_by(sample.unlisted_chance * (sample.inlinks == 1))
+        self._singletons, self._finds, self._links = (
+            (pool.sums(np.log1p(counts)), pool.mean(np.log1p(counts)))
+            for pool, counts in (
+                (self._pages, singletons),
+                (self._recent, sample.found_by(sample.unlisted_chance)),
+                (self._pages, sample.links),
+            )
+        )
+        self._alive = self._tried.sums(sample.chance[tried])
+        sections, size = sample.groups[SECTION], sample.groups[SECTION].max() + 2
+        waiting, fetched = (
+            np.bincount(sections[at], minlength=size) for at in (sample.waiting, tried)
+        )
+        self._neglect = waiting / (1 + fetched)
+
+    def neglect(self, sections: Ids) -> Floats:
+        """How many URLs wait in these sections for each that has been fetched."""
+        return np.asarray(self._neglect.take(sections, mode="clip"))
+
+    def describe(self, state: CrawlState, url_ids: Ids) -> NDArray[np.float32]:
+        """A row of FEATURES for each URL."""
+        catalog = Catalog.of(state)
+        nodes = catalog.nodes(url_ids)
+        rows, inlinks = catalog.rows.take(nodes), catalog.inlinks[nodes]
+        referrers, linked = catalog.rows.take(rows["referrers"][:, 0]), inlinks > 0
+        groups = np.ascontiguousarray(rows["groups"].T[:STAGE], np.intp)
+        pages, recent, tried = (
+            pool.blend(groups, _LEANING, 1) for pool in (self._pages, self._recent, self._tried)
+        )
+        sums, weights = self._singletons[0][pages.groups], self._pages.totals[pages.groups]
+        in_section = self._singletons[1]
+        for level in SHAPE, SECTION:
+            in_section = (sums[level] + _LEANING * in_section) / (weights[level] + _LEANING)
+        columns = [
+            *np.log1p(self._tried.totals[tried.groups[SECTION:]]),
+            *np.sqrt((sums[SECTION:] + in_section / 2) / (weights[SECTION:] + 0.5)),
+            pages.of_sums(*self._singletons),
+            recent.of_sums(*self._finds),
+            pages.of_sums(*self._links) - self._links[1],
+            tried.of_sums(self._alive, 1.0 - rows["hints"][:, FILE]),
+            *rows["hints"].T,
+            np.log1p(inlinks),
+            1 / np.maximum(inlinks, 1),
+            inlinks / (catalog.turns - referrers["turn"] + 4),
+            ~linked,
+            np.frombuffer(state.listed, bool)[url_ids],
+            np.log1p(referrers["finds"]) * linked,
+            (referrers["groups"][:, SECTION] == groups[SECTION]) & linked,
+            np.log1p(rows["siblings"]),
+            np.log1p(rows["clicks"]),
+            np.log1p(np.minimum(rows["run"], 8)),
+            rows["owned"],
+            np.log1p(np.minimum(catalog.inlinks[rows["referrers"][:, 0]], 20)) * linked,
+            rows["number"] >= 0,
+        ]
+        return np.array(columns, np.float32).T
+
+
+def promise(features: NDArray[np.float32], network: Network) -> NDArray[np.float32]:
+    """The log of the new pages that each URL should show, and a bonus for what it may teach."""
+    column = dict(zip(FEATURES, features.T, strict=True))
+    untried = sum(
+        np.exp(-column[f"pages fetched in its {level}"]) for level in ("section", "route")
+    )
+    bonus = (untried + column["in the menu"] + column["recent finds"]) * column["chance of a page"]
+    return np.asarray(network(features) + bonus / 2)

@@ -1,0 +1,181 @@
+"""How long paged lists are: /page/2 and /page/90 imply the 87 between, and maybe more after.
+
+Few lists are followed to their ends. The others are taken to go on as those did, by a life table:
+of the lists that got so far, the share that ended before they had doubled.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.size.catalog import PAGING, PAST
+from analysis.size.pooling import (
+    Floats,
+    Ids,
+    Levels,
+    Mask,
+    Pool,
+    max_by,
+    min_by,
+    number_groups,
+    sum_by,
+)
+from analysis.size.sample import PAGE, UNKNOWN, WAITING, Sample
+
+LONGEST_LIST = 3_000_000  # pages: higher numbers are times or cursors
+
+_LEANING = 1.5
+_PRIOR_HAZARD = 0.75  # of a list's ending within one doubling, where none has got so far
+_TAIL_MEAN, _TAIL_SQUARE = 2.2, 9  # of its further growth, past the longest list known
+_WIDEST_WINDOW = 5  # steps: a pager links to no more pages on either side
+
+
+def find_ends(
+    rows: NDArray[Any], outcomes: NDArray[Any], lists: Ids, steps: Floats
+) -> tuple[Floats, Floats]:
+    """By list: the highest number that it is known to have, and the highest that it may have.
+
+    `rows`, `outcomes` and `lists` have an entry for each member, and `steps` for each list.
+    """
+    size, numbers, end = len(steps), rows["number"].astype(float), rows["end"]
+    is_page, waits = (outcomes == PAGE) & (end == 0), (outcomes == WAITING) & (end == 0)
+    is_dead = ~is_page & ~waits & (end == 0) & (rows["guessed"] != UNKNOWN)
+    # Past its end a list may serve empty pages, so only one with entries overrules a guess.
+    is_full = is_page & ((rows["guessed"] == PAGE) | (rows["finds"] > 2))
+
+    def highest(chosen: Mask) -> Floats:
+        return max_by(lists[chosen], numbers[chosen], size)
+
+    is_stop = (
+        (is_page & (rows["step"] == 0) & (numbers >= highest(is_page)[lists]))
+        | (is_dead & (numbers > highest(is_page | waits)[lists]))
+        | ((end > 0) & (numbers >= highest(is_full)[lists]))
+    )
+    stops = numbers - steps[lists] * (is_dead | (end == PAST))
+    ceiling = min_by(lists[is_stop], stops[is_stop], size)
+    top = highest((is_page | waits) & (numbers <= ceiling[lists]))
+    return np.where(np.isinf(top), ceiling, top), ceiling
+
+
+class Pagers:
+    """Arrays are by list, unless they say otherwise. Lengths leave out a list's unnumbered page."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.members, self.list_of, self.steps = _find_pagers(sample)  # the first two by member
+        rows, members, lists, size = sample.rows, self.members, self.list_of, len(self.steps)
+        self.is_member = np.zeros(len(rows), bool)  # by node
+        self.is_member[members] = True
+        self.series = max_by(lists, rows["series"][members], size).astype(np.intp)
+        self.first = sample.catalog.first_members(self.series)  # the first member to be linked to
+
+        numbers, outcomes = rows["number"][members], sample.outcomes[members]
+        top, ceiling = find_ends(rows[members], outcomes, lists, self.steps)
+        lowest = min_by(lists, numbers, size)
+        self.start = lowest - np.maximum(lowest // self.steps - 2, 0) * self.steps
+        top = np.where(np.isfinite(top), top, lowest)
+        self.least, self.most = self._length(top), self._length(ceiling)
+        self.is_open = np.isinf(self.most)
+
+        # What a list showed to the outside, such as its last page, says much about its length.
+        is_shown = rows["series"][sample.referrer[members]] != rows["series"][members]
+        is_shown &= sample.inlinks[members] > 0
+        shown = self._length(max_by(lists[is_shown], numbers[is_shown], size))
+        self._shown = np.clip(shown, np.minimum(self.least, 1), self.least)
+        self.family = number_groups(sample.template[self.first], rows["prefix"][self.first])
+        how_far = np.minimum(self._shown, 4 + np.log2(self._shown + 1)).astype(int)
+        by_shown = number_groups(self.family, how_far)
+        self.stratum = number_groups(by_shown, sample.popularity[sample.referrer[self.first]])
+        self.length, self.variance = self._expect(np.array([self.family, by_shown, self.stratum]))
+
+        is_inside = numbers <= top[lists]
+        is_tried = is_inside & (outcomes != WAITING) & (rows["guessed"][members] != UNKNOWN)
+        tried = sum_by(self.family[lists], is_tried, size) + 2
+        alive = sum_by(self.family[lists], is_tried & (outcomes == PAGE), size) + 2
+        self.chance = (alive / tried)[self.family]  # that a number inside the list is a page
+        self.named = sum_by(lists, is_inside, size)
+        self.implied = np.maximum(self.length - self.named, 0) * self.chance
+
+    @property
+    def is_unbounded(self) -> Mask:
+        """Lists that go on further than any of their family has been seen to end."""
+        growth, ended = (self.least + 1) / (self._shown + 1), ~self.is_open
+        longest = max_by(self.family[ended], growth[ended], len(growth), 0)
+        return np.asarray(self.is_open & (growth > longest[self.family]))
+
+    def _length(self, last: Floats) -> Floats:
+        return np.asarray(np.maximum((last - self.start) / self.steps + 1, 0))
+
+    def _expect(self, levels: Levels) -> tuple[Floats, Floats]:
+        """The mean and variance of each length. Growth is a list's length over what it showed."""
+        base, ended = self._shown + 1, ~self.is_open
+        growth = np.sqrt((self.least + 1) * (np.where(ended, self.most, self.least) + 1)) / base
+        stage = np.ceil(np.log2(growth) - 1e-9).astype(int)  # doublings begun
+        last = stage.max(initial=0)
+        expected = np.array([growth, growth**2])
+        # Backward through the stages: the two moments of growth, among lists that outlast one.
+        beyond = np.array([[_TAIL_MEAN * 2.0**last], [_TAIL_SQUARE * 4.0**last]])
+        for at in range(last, -1, -1):
+            ends = ended & (stage == at)
+            at_risk = ends | (stage > at)
+            blend = Pool(levels[:, at_risk]).blend(levels, _LEANING)
+            hazard = blend.means(ends[at_risk], _PRIOR_HAZARD if at else 0.5)
+            # A list that is partway through the stage has less of it left to end in.
+            left = np.clip(at - np.log2(growth), 0, 1) if at else 1
+            own_hazard, own_end = 1 - (1 - hazard) ** left, growth * 2 ** (min(at, 1) * left / 2)
+            own = own_hazard * np.array([own_end, own_end**2]) + (1 - own_hazard) * beyond
+            expected = np.where(~ended & (stage == at), own, expected)
+            usual_end = (growth[ends].sum() + (2 ** (at - 0.5) if at else 1)) / (ends.sum() + 1)
+            beyond = hazard * np.array([[usual_end], [usual_end**2]]) + (1 - hazard) * beyond
+        variance = np.maximum(expected[1] - expected[0] ** 2, 0) * base**2
+        bracket = np.where(ended, self.most - self.least, 0)
+        return expected[0] * base - 1, variance + bracket**2 / 12
+
+
+def _find_pagers(sample: Sample) -> tuple[Ids, Ids, Floats]:
+    """The members of paged lists, each one's list, and each list's step from page to page.
+
+    A series is a pager if it is spelled as one and its family's pages link to each other, or if
+    it starts low and its family's pages lead to new ones by equal steps.
+    """
+    rows, first_members = sample.rows, sample.catalog.first_members
+    members = np.flatnonzero(sample.is_own & (first_members(rows["series"]) >= 0))
+    series, lists = np.unique(rows["series"][members], return_inverse=True)
+    first, size = first_members(series), len(series)
+    is_spelled = rows["hints"][first, PAGING] > 0
+    family = number_groups(sample.template[first], rows["prefix"][first], is_spelled)
+    numbers, step = rows["number"][members], rows["step"][members]
+    referrer, is_page = sample.referrer[members], sample.outcomes[members] == PAGE
+
+    # Until a step has been seen: ?start=20 and ?start=900 count in twenties, but a 2 in ones.
+    divisor = np.zeros(size, np.int64)
+    np.gcd.at(divisor, family[lists], np.where(numbers == 2, 1, numbers))
+    steps = min_by(lists[step > 0], step[step > 0], size)
+    for fallback in min_by(family, steps, size), np.maximum(divisor, 1):
+        steps = np.where(np.isinf(steps), fallback[family], steps)
+
+    beside_first = referrer == sample.referrer[first][lists]
+    starts_low = min_by(lists[beside_first], numbers[beside_first], size) <= 2 * steps
+    ahead = (numbers - rows["number"][referrer]) / steps[lists]
+    found_within = (rows["series"][referrer] == series[lists]) & (referrer >= 0)
+    was_stepped_to = found_within & (np.abs(ahead) <= _WIDEST_WINDOW)
+    is_alone = is_page & (step == 0) & ~rows["steps_back"][members] & (numbers > 2 * steps[lists])
+
+    def in_family(chosen: Mask, among: Mask) -> Floats:
+        return sum_by(family[lists], chosen & among[lists], size)[family]
+
+    def is_regular(among: Mask, share: float) -> Mask:
+        return in_family(step == steps[lists], among) >= share * in_family(step > 0, among)
+
+    stepped_to = in_family(was_stepped_to, starts_low)
+    is_walked = (
+        starts_low
+        & (stepped_to >= np.maximum(in_family(is_page, starts_low) / 4, 1))
+        & (stepped_to >= in_family(found_within, starts_low) / 2)
+        & is_regular(starts_low, 0.9)
+    )
+    is_linked = in_family(is_alone, is_spelled) <= 1 + 3 * in_family(step > 0, is_spelled)
+    is_pager = np.where(is_spelled, is_linked & is_regular(is_spelled, 0.6), is_walked)
+    is_pager &= rows["number"][first] < LONGEST_LIST * steps
+    kept = is_pager[lists]
+    return members[kept], (np.cumsum(is_pager) - 1)[lists[kept]], steps[is_pager]
