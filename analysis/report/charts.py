@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from analysis.output import counted
 from analysis.planning.result import Plan
+from analysis.size.estimator import Interval
 from analysis.size.history import Stop
 
 Point = tuple[float, float]
@@ -38,23 +39,23 @@ class Chart:
 _ACROSS, _UP = (56, 410), (210, 28)  # the plot within a picture of 430 by 255
 
 
-def history(stops: Sequence[Stop], answer: int) -> Chart | None:
+def history(stops: Sequence[Stop], answer: Interval) -> Chart | None:
     """The estimate and its interval as the crawl went on, against the answer at its end."""
-    bounded = [(stop.fetched, stop.pages, stop.pages.high) for stop in stops if stop.pages.high]
-    if len({fetched for fetched, _, _ in bounded}) < 2:
+    counts = {stop.fetched: stop.content_pages for stop in stops if stop.content_pages.high}
+    if len(counts) < 2 or answer.high is None:
         return None
-    (first, start, _), (last, _, _) = bounded[0], bounded[-1]
+    first, last = min(counts), max(counts)
     x = _log_axis("Pages fetched", first, last, _ACROSS)
-    y = _axis("Pages", max(1.5 * answer, bounded[-1][2]), _UP)
-    lows = [(fetched, pages.low) for fetched, pages, _ in bounded]
-    highs = [(fetched, high) for fetched, _, high in reversed(bounded)]
+    y = _axis("Content pages", max(1.5 * answer.estimate, answer.high), _UP)
+    lows = [(fetched, count.low) for fetched, count in counts.items()]
+    highs = [(fetched, count.high or 0) for fetched, count in reversed(counts.items())]
     return Chart(
-        f"After {counted(first, 'page')} the estimate was {start.estimate:,}. "
-        f"After {last:,} it was {answer:,}.",
+        f"After {counted(first, 'page')} the estimate was {counts[first].estimate:,}. "
+        f"In the end it was {answer.estimate:,}.",
         x,
         y,
-        _points(x, y, [(fetched, pages.estimate) for fetched, pages, _ in bounded]),
-        reference=_points(x, y, [(first, answer), (last, answer)]),
+        _points(x, y, [(fetched, count.estimate) for fetched, count in counts.items()]),
+        reference=_points(x, y, [(first, answer.estimate), (last, answer.estimate)]),
         band=_points(x, y, [*lows, *highs]),
     )
 

@@ -14,6 +14,7 @@ from analysis.feed.reading import Feed
 from analysis.feed.records import Outcome
 from analysis.feed.state import CrawlState
 from analysis.feed.traits import Traits
+from analysis.output import counted
 from analysis.planning.result import Plan
 from analysis.report import charts
 from analysis.report.faults import Faults, find_faults
@@ -25,20 +26,21 @@ from analysis.size.verdict import feed_size
 from analysis.types.counting import count_types
 
 _DEEPEST = 7
+# Each follows a number of URLs.
 _VARIANTS = {
-    Reason.CANONICAL: "name another page as the original",
-    Reason.NOINDEX: "ask search engines not to list them",
-    Reason.DUPLICATE: "repeat the text of another page",
-    Reason.VIEW: "are other views of a page, such as for print or in another order",
-    Reason.SCREEN: "are screens of the software, such as log-in or edit",
+    Reason.CANONICAL: "naming another page as the original",
+    Reason.NOINDEX: "hidden from search engines",
+    Reason.DUPLICATE: "repeating the text of another page",
+    Reason.VIEW: "showing a page another way, such as for print or in another order",
+    Reason.SCREEN: "showing a screen of the software, such as log-in or edit",
 }
 _LEFT_OUT = {
-    Outcome.TRAP: "belong to an endless series",
-    Outcome.SOFT_404: "only say that nothing is there",
-    Outcome.LEFT_OUT: "were not requested",
-    Outcome.SKIPPED: "were skipped, as others like them were only copies or screens",
-    Outcome.FAILED: "gave no answer",
-    Outcome.BLOCKED: "were answered by a firewall",
+    Outcome.TRAP: "in an endless series",
+    Outcome.SOFT_404: "saying that nothing is there",
+    Outcome.LEFT_OUT: "barred by the crawl's rules",
+    Outcome.SKIPPED: "skipped, being like others that were only copies or screens",
+    Outcome.FAILED: "without an answer",
+    Outcome.BLOCKED: "behind a firewall",
 }
 
 
@@ -57,6 +59,7 @@ class SiteDescription:
     mends: list[Mend]
     variants: list[Uncounted]
     left_out: list[Uncounted]
+    left_out_in_short: str  # all but the skipped variants, for the first screen
     depths: dict[str, int]
     charts: dict[str, charts.Chart | None]
     sample: Sample | None
@@ -73,7 +76,7 @@ def describe_site(feed: Feed, plan: Plan | None) -> SiteDescription:
     drawn = {}
     if content.count:
         drawn = {
-            "history": charts.history(estimate_history(feed), size.pages.estimate),
+            "history": charts.history(estimate_history(feed), size.content_pages),
             "coverage": charts.coverage(plan) if plan else None,
             "in_links": charts.in_links(traits.links_in[traits.graph.is_page]),
         }
@@ -85,6 +88,11 @@ def describe_site(feed: Feed, plan: Plan | None) -> SiteDescription:
         mends=choose_mends(faults, audit),
         variants=_variants(content),
         left_out=_left_out(state),
+        left_out_in_short=", ".join(
+            f"{counted(state.count(outcome), 'URL')} {why}"
+            for outcome, why in _LEFT_OUT.items()
+            if state.count(outcome) and outcome is not Outcome.SKIPPED
+        ),
         depths=_depths(traits.depth[content.is_content]),
         charts=drawn,
         sample=Sample.of(plan, state) if plan else None,
@@ -99,9 +107,9 @@ def _variants(content: Content) -> list[Uncounted]:
 
 def _left_out(state: CrawlState) -> list[Uncounted]:
     by_cause = defaultdict(list)
-    for url_id, row in enumerate(state.rows):
-        if row and row.outcome in _LEFT_OUT:
-            by_cause[_LEFT_OUT[row.outcome] + f": {row.reason}" * bool(row.reason)].append(url_id)
+    for row in state.rows_with(*_LEFT_OUT):
+        why = _LEFT_OUT[row.outcome] + f": {row.reason}" * bool(row.reason)
+        by_cause[why].append(state.ids[row.url])
     return sorted((Uncounted(*each) for each in by_cause.items()), key=lambda each: -len(each.ids))
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.content.pages import find_content
 from analysis.feed.reading import Feed
 from analysis.feed.records import Outcome, UrlRecord
 from analysis.feed.state import CrawlState
@@ -15,8 +16,7 @@ _FIRST_STOP = 10  # URLs
 @dataclass(frozen=True)
 class Stop:
     fetched: int  # pages
-    found: int  # those, and the URLs waiting
-    pages: Interval
+    content_pages: Interval
 
 
 def estimate_history(feed: Feed, points: int = 24) -> list[Stop]:
@@ -32,5 +32,5 @@ def estimate_history(feed: Feed, points: int = 24) -> list[Stop]:
 
 
 def _stop_at(state: CrawlState) -> Stop:
-    fetched = state.count(Outcome.PAGE)
-    return Stop(fetched, fetched + state.count(Outcome.WAITING), estimate_size(state).pages)
+    size = estimate_size(state, find_content(state).chance)
+    return Stop(state.count(Outcome.PAGE), size.content_pages)

@@ -113,9 +113,8 @@ def test_a_damaged_feed_does_not_hide_the_others(run, tmp_path):
     assert (code, len(json.loads(out))) == (1, 1) and "damaged at line 1" in err
 
 
-def test_the_history_ends_with_the_feeds_own_estimate(feeds, wiki):
+def test_the_history_ends_with_the_feeds_own_estimate(feeds):
     feed = Feed.open(feeds / "part")
     stops = estimate_history(feed, points=6)
     assert [stop.fetched for stop in stops] == [10, 18, 33, 60, 110, 200]
-    assert stops[-1].pages == summarize(feed).pages
-    assert stops[3].found == len(wiki.crawl(60).urls)
+    assert stops[-1].content_pages == summarize(feed).content_pages
