@@ -11,7 +11,13 @@ from sitemeasure.start import Start
 
 # These belong to whichever project runs the spider.
 _PROJECT_WIDE = ("BOT_NAME", "SPIDER_MODULES", "COMMANDS_MODULE", "TWISTED_", "LOG_")
-_COMPONENTS = ("EXTENSIONS", "DOWNLOAD_HANDLERS", "DOWNLOADER_MIDDLEWARES", "ITEM_PIPELINES")
+_COMPONENTS = (
+    "EXTENSIONS",
+    "DOWNLOAD_HANDLERS",
+    "DOWNLOAD_HANDLERS_BY_NAME",
+    "DOWNLOADER_MIDDLEWARES",
+    "ITEM_PIPELINES",
+)
 # It allows all when robots.txt cannot be read, and drops URLs without a row.
 _STOCK_ROBOTS = "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware"
 _REFUSED = {

@@ -1,5 +1,6 @@
 """The crawl's requests, and plain words for how one failed."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -98,6 +99,11 @@ class Fetcher:
         """Ask for a URL that the crawl needs an answer to before it can go on."""
         try:
             return await self._crawler.engine.download_async(self.request(url, **meta))
+        except asyncio.CancelledError:
+            # A stop cancels downloads. A callback that died of it would keep the engine open.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            raise exceptions.DownloadCancelledError from None
         except Exception as error:
             if isinstance(error, SitemeasureError) or not self._crawler.engine.running:
                 raise

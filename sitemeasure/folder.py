@@ -25,7 +25,7 @@ _LOCK_NAME = "lock"
 _LONGEST_NAME = 200
 _SCOPE_OPTIONS = ("include", "exclude", "depth", "subdomains", "keep", "ignore_robots")
 ACCESS_OPTIONS = ("auth", "header", "cookie", "proxy", "ca_file")
-_RECORDED_OPTIONS = ("rate", "max_pages", "max_time", "within")
+_RECORDED_OPTIONS = ("rate", "max_pages", "max_time", "within", "render")
 
 
 def feed_path(feeds: Path, start: Start) -> Path:

@@ -5,7 +5,7 @@ import re
 import ssl
 from collections.abc import Mapping
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import msgspec
 from msgspec import Meta, Struct
@@ -66,6 +66,10 @@ class CrawlOptions(Struct, frozen=True):
     cookie: Annotated[str, _help("'NAME=VALUE; ...'", "cookies to send")] = ""
     proxy: Annotated[str, _help("URL", "an HTTP proxy")] = ""
     ca_file: Annotated[PathText, _help("FILE", "a certificate authority to trust, as PEM")] = ""
+    render: Annotated[
+        Literal["auto", "always", "never"],
+        _help("auto|always|never", "run pages' scripts in a browser (default: where that pays)"),
+    ] = "auto"
     fresh: Annotated[bool, _help("", "move the old feed aside and start again")] = False
     all: Annotated[bool, _help("", "also fetch the URLs that give only variants")] = False
 

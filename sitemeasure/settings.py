@@ -44,6 +44,7 @@ EXTENSIONS = {
 }
 
 DOWNLOAD_HANDLERS = dict.fromkeys(["http", "https"], "sitemeasure.handlers.http.CurlHandler")
+DOWNLOAD_HANDLERS_BY_NAME = {"browser": "sitemeasure.handlers.browser.BrowserHandler"}
 DOWNLOADER_MIDDLEWARES = {
     "sitemeasure.middlewares.access.AccessMiddleware": 570,  # sees bodies unpacked
     "sitemeasure.middlewares.addresses.AddressMiddleware": 940,

@@ -32,6 +32,7 @@ from sitemeasure.folder import FeedFolder
 from sitemeasure.items import Item, item_of
 from sitemeasure.middlewares.pacing import PacingMiddleware
 from sitemeasure.options import CrawlOptions
+from sitemeasure.policy.rendering import has_more_to_render
 from sitemeasure.policy.scope import Scope
 from sitemeasure.start import Start
 from sitemeasure.supervisor import Supervisor
@@ -129,7 +130,8 @@ class SiteSpider(Spider):
             result.feed = feed
             await self._export_again(feed)
             wants_skipped = self.options.all and feed.state.count(Outcome.SKIPPED)
-            if not (has_more_to_ask(feed) or wants_skipped):
+            wants_rendered = has_more_to_render(feed, options, self.crawler)
+            if not (has_more_to_ask(feed) or wants_skipped or wants_rendered):
                 result.was_complete = True
                 return Ending.COMPLETE
             site = self._site_of(feed)

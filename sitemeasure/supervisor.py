@@ -28,6 +28,7 @@ from sitemeasure.middlewares.addresses import AddressMiddleware
 from sitemeasure.options import CrawlOptions
 from sitemeasure.pipelines import feed_opened, record_written
 from sitemeasure.policy.health import Change, Health
+from sitemeasure.policy.rendering import Rendering
 from sitemeasure.policy.scope import DepthLimit, Scope
 from sitemeasure.policy.sitemaps import Sitemaps
 from sitemeasure.policy.soft404 import Soft404s
@@ -56,7 +57,8 @@ class Supervisor:
         self._fetcher, self._scope, self._writer, self._schedule = fetcher, scope, writer, schedule
         self._frontier_class = frontier_class
         self._reader = Reader(site, is_fast=not options.rate)
-        self._visitor = Visitor(site, fetcher, scope, self._reader, self._store)
+        self._rendering = Rendering(site, options, crawler, fetcher)
+        self._visitor = Visitor(site, fetcher, scope, self._reader, self._store, self._rendering)
         self._most_in_flight = crawler.settings.getint("CONCURRENT_REQUESTS") or 1000
         if not options.rate:  # some are past the downloader, and are being read
             self._most_in_flight += self._most_in_flight // 2
@@ -99,8 +101,11 @@ class Supervisor:
 
     async def read(self, url: str, response: Response) -> Visit:
         if url == self.state.urls[0] or self._scope.keeps(url):
-            return await self._visitor.read(url, response)
-        return await self._soft_404s.read(url, response)
+            visit = await self._rendering.complete(await self._visitor.read(url, response))
+        else:
+            visit = await self._soft_404s.read(url, response)
+        self._rendering.drop_known_links(visit.row)
+        return visit
 
     def close(self) -> None:
         self._guesser.close()
@@ -119,7 +124,7 @@ class Supervisor:
         self._health = Health(state, self._ask_again)
         self._screened = 0  # URLs before this id have been checked against the scope
         # URLs that go ahead of the frontier's. First, those that an earlier run got no answer for.
-        self._next_up = deque(unanswered_urls(state))
+        self._next_up = deque([*unanswered_urls(state), *self._rendering.begin_pass(state)])
         self._loops: set[int] = set()  # the URLs at which a link enters a redirect loop
 
     def _new_frontier(self, state: CrawlState, seed: int) -> Frontier:
@@ -237,6 +242,9 @@ class Supervisor:
         await self._traps.review_last()
         self._next_up.extend([*self._traps.release(), *self._depth.release()])
         if self._next_up or (self._variants and self._variants.has_more()):
+            return True
+        if again := self._rendering.release():
+            self._next_up.extend(again)
             return True
         for verdict in self._variants.verdicts() if self._variants else ():
             await self._store(verdict)

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy.http import Response
 from turbohtml import Document
@@ -14,6 +14,9 @@ from analysis.web.site import Site
 from sitemeasure.fetching import Fetcher, FetchError, answer_of
 from sitemeasure.policy.scope import Scope
 from sitemeasure.reader import Reader
+
+if TYPE_CHECKING:
+    from sitemeasure.policy.rendering import Rendering
 
 # Sends a record to the feed, and returns once the crawl's state has it.
 Store = Callable[[Record], Awaitable[None]]
@@ -37,9 +40,15 @@ class Visit:
 
 class Visitor:
     def __init__(
-        self, site: Site, fetcher: Fetcher, scope: Scope, reader: Reader, store: Store
+        self,
+        site: Site,
+        fetcher: Fetcher,
+        scope: Scope,
+        reader: Reader,
+        store: Store,
+        rendering: "Rendering",
     ) -> None:
-        self.site = site
+        self.site, self.rendering = site, rendering
         self._fetcher, self._scope, self._reader, self._store = fetcher, scope, reader, store
 
     async def read(
@@ -66,7 +75,7 @@ class Visitor:
             if url != self.site.home and await self._scope.forbids_probe(url):
                 return None
             response = await self._fetcher.get(url, dont_cache=True, **meta)
-            visit = await self.read(url, response, not_found)
+            visit = await self.rendering.complete_probe(await self.read(url, response, not_found))
         except FetchError as error:
             visit = Visit(error.row(url))
         await self._store(ProbeRecord(url, purpose, visit.row.status))

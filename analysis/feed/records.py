@@ -4,7 +4,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, get_args
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 FORMAT_VERSION = 2
 MANIFEST_NAME = "manifest.json"
@@ -14,6 +14,7 @@ WARC_NAME = "pages.warc.gz"
 # Reasons that readers of a feed act on.
 DISALLOWED = "robots.txt"
 DROPPED = "dropped by a middleware or a pipeline"
+NOT_RUN = "no script was run"  # the remedy follows
 NO_SITEMAP = "no sitemap"
 FOREIGN_SITEMAP = "on another host than this private site"
 
@@ -53,6 +54,23 @@ class LinkKind(StrEnum):
     INERT = "inert"  # inside a template element, where no visitor can follow it
 
 
+class Sign(StrEnum):
+    """What suggests, in the HTML as served, that scripts build a page."""
+
+    SHELL = "shell"
+    MORE_BUTTON = "more_button"
+    HASH_ROUTES = "hash_routes"
+    EMPTY_MENU = "empty_menu"
+
+
+class Added(StrEnum):
+    """What a page's scripts added to it in the browser."""
+
+    NOTHING = "nothing"
+    LINKS = "links"
+    TEXT = "text"
+
+
 class Link(Struct, frozen=True, gc=False):
     """One hyperlink, as it stands in a page's source."""
 
@@ -62,6 +80,7 @@ class Link(Struct, frozen=True, gc=False):
     tag: str = "a"
     rel: str = ""
     text: str = ""
+    by_script: bool | UnsetType = UNSET  # only rendering found it; unset, it takes no room
 
 
 class UrlRecord(Struct, tag_field="record", tag="url", omit_defaults=True, gc=False):
@@ -79,7 +98,11 @@ class UrlRecord(Struct, tag_field="record", tag="url", omit_defaults=True, gc=Fa
     language: str | None = None
     canonical: str | None = None
     noindex: bool = False
+    scripts: bytes = b""  # a hash of each
     script_shell: bool = False
+    script_sign: Sign | None = None
+    scripts_added: Added | None = None  # None unless the browser has run them
+    script_fault: str | None = None  # why they may yet hide pages
     size: int | None = None
     content_hash: str | None = None
     gist: int | None = None  # a hash of its title and hrefs, less what repeats its URL
@@ -87,6 +110,7 @@ class UrlRecord(Struct, tag_field="record", tag="url", omit_defaults=True, gc=Fa
     text_sketch: bytes = b""
     warc_offset: int | None = None
     warc_length: int | None = None
+    dom_length: int | None = None  # the end of those bytes that is the rendered page's record
     links: tuple[Link, ...] = ()
     actions: tuple[str, ...] = ()  # targets that its links present as actions, such as "Delete"
     references: tuple[str, ...] = ()  # pages that it names, but not by a hyperlink
@@ -95,6 +119,11 @@ class UrlRecord(Struct, tag_field="record", tag="url", omit_defaults=True, gc=Fa
     def is_refusal(self) -> bool:
         """An error that a ban or an outage gives too, unlike "not found"."""
         return self.outcome is Outcome.BROKEN and self.status not in {404, 410}
+
+    @property
+    def is_rendered(self) -> bool:
+        """Whether it describes the page as the browser built it, rather than as served."""
+        return self.scripts_added is Added.TEXT
 
     def site_targets(self) -> list[str]:
         """Where its hyperlinks to the site point, in source order and with repeats."""

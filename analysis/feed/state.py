@@ -74,6 +74,11 @@ class CrawlState:
         row = self.rows[url_id]
         return row.outcome if row else Outcome.WAITING
 
+    def targets_of(self, url_id: int) -> set[str]:
+        """Where a page's hyperlinks to the site point. This searches the whole order."""
+        bounds, turns = self.link_bounds, (k for k, each in enumerate(self.order) if each == url_id)
+        return {self.urls[to] for k in turns for to in self.link_targets[bounds[k] : bounds[k + 1]]}
+
     def rows_with(self, *outcomes: Outcome) -> list[UrlRecord]:
         """The rows of the URLs that now have one of these outcomes, by URL id."""
         if not any(map(self.count, outcomes)):

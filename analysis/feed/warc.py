@@ -14,6 +14,8 @@ from isal import isal_zlib
 from analysis.errors import RECRAWL, SitemeasureError
 from analysis.feed.records import UrlRecord
 
+DOM_TYPE = "text/html; charset=utf-8"
+
 # The stored body is decoded, so these would no longer describe it.
 _TRANSFER_HEADERS = {"content-encoding", "content-length", "transfer-encoding"}
 # A session's cookie is a credential.
@@ -42,25 +44,42 @@ def response_record(
         f"Content-Length: {len(body)}\r\n\r\n",
     ]
     http_head = "\r\n".join(lines).encode("latin-1")
+    return _record("response", url, "application/http; msgtype=response", digest, http_head, body)
+
+
+def conversion_record(url: str, dom: bytes) -> bytes:
+    """The page as the browser built it. It follows the page's response record."""
+    return _record("conversion", url, DOM_TYPE, payload_digest(dom), dom)
+
+
+def _record(kind: str, url: str, content_type: str, digest: str, *block: bytes) -> bytes:
     warc_head = (
         "WARC/1.1\r\n"
-        "WARC-Type: response\r\n"
+        f"WARC-Type: {kind}\r\n"
         f"WARC-Record-ID: <{uuid.uuid4().urn}>\r\n"
         f"WARC-Date: {time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())}\r\n"
         f"WARC-Target-URI: {url}\r\n"
         f"WARC-Payload-Digest: {digest}\r\n"
-        "Content-Type: application/http; msgtype=response\r\n"
-        f"Content-Length: {len(http_head) + len(body)}\r\n\r\n"
+        f"Content-Type: {content_type}\r\n"
+        f"Content-Length: {sum(map(len, block))}\r\n\r\n"
     )
-    record = b"".join([warc_head.encode(), http_head, body, b"\r\n\r\n"])
+    record = b"".join([warc_head.encode(), *block, b"\r\n\r\n"])
     return isal_zlib.compress(record, level=1, wbits=_GZIP)
 
 
 def read_page(warc: BinaryIO, page: UrlRecord) -> tuple[bytes, str | None]:
-    """The body and the Content-Type of a page, from its feed's WARC file."""
+    """The body and the Content-Type of a page, from its feed's WARC file.
+
+    They are those of the rendered page, if that is what the row describes.
+    """
     warc.seek(page.warc_offset or 0)
+    served = warc.read((page.warc_length or 0) - (page.dom_length or 0))
     try:
-        record = isal_zlib.decompress(warc.read(page.warc_length or 0), wbits=_GZIP)
+        record = isal_zlib.decompress(served, wbits=_GZIP)
+        if page.dom_length:
+            rendered = isal_zlib.decompress(warc.read(page.dom_length), wbits=_GZIP)
+            if page.is_rendered:
+                return rendered.partition(b"\r\n\r\n")[2].removesuffix(b"\r\n\r\n"), DOM_TYPE
         _, http_head, body = record.split(b"\r\n\r\n", 2)
     except (isal_zlib.error, ValueError):  # type: ignore[misc]
         raise SitemeasureError(f"{warc.name} is damaged at {page.url}. {RECRAWL}") from None

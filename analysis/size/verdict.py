@@ -6,7 +6,7 @@ from typing import Any
 
 from analysis.content.pages import find_content
 from analysis.feed.reading import Feed
-from analysis.feed.records import DISALLOWED, DROPPED, Outcome, UrlRecord
+from analysis.feed.records import DISALLOWED, DROPPED, NOT_RUN, Outcome, Sign, UrlRecord
 from analysis.feed.state import CrawlState
 from analysis.output import counted
 from analysis.size.estimator import FEWEST_REQUESTS, SizeEstimate, count_fetched, estimate_size
@@ -27,6 +27,12 @@ _FATES = {
     UNREAD_SITEMAP: "not read",
 }
 UNCOUNTED = tuple(outcome for outcome in Outcome if outcome in _FATES)
+_SIGNS = {
+    Sign.SHELL: "pages seem to be built by JavaScript",
+    Sign.MORE_BUTTON: "a list seems to be lengthened by JavaScript",
+    Sign.HASH_ROUTES: "links lead to routes that JavaScript builds",
+    Sign.EMPTY_MENU: "a menu seems to be built by JavaScript",
+}
 _TOLERATED_UNANSWERED = 0.02  # of the pages: an estimate's interval has room for so many
 _FEWEST_REFUSALS = 10
 _GROWTH = 1.1
@@ -83,6 +89,10 @@ def advice_on(feed: Feed) -> tuple[str, ...]:
         advice.append(ADVICE)
     if unanswered_urls(state) or _unread_sitemap(state):
         advice.append("Run the crawl again to retry what went unanswered.")
+    for row in _unrendered(state)[:1]:
+        if (fault := row.script_fault or NOT_RUN).startswith(NOT_RUN):
+            remedy = fault.partition(". ")[2]
+            advice.append(remedy or "Crawl again to run the site's scripts.")
     if feed.is_from_an_earlier_day:
         advice.append("To measure the site as it is today, crawl it with --fresh.")
     return tuple(advice)
@@ -154,8 +164,8 @@ def _what_may_hide_pages(state: CrawlState, size: SizeEstimate) -> str | None:
     left_out = Counter(row.reason for row in state.rows_with(Outcome.LEFT_OUT))
     if state.rows[0] and state.rows[0].reason == DISALLOWED:
         return "robots.txt forbids the start"
-    if state.seems_built_by_script:
-        return "the site seems to be built by JavaScript, and no script was run"
+    if cause := _what_scripts_may_hide(state):
+        return cause
     if sitemap := _unread_sitemap(state):
         return f"a sitemap was not read ({sitemap})"
     tolerated = _TOLERATED_UNANSWERED * pages if state.count(Outcome.WAITING) else 0
@@ -170,6 +180,24 @@ def _what_may_hide_pages(state: CrawlState, size: SizeEstimate) -> str | None:
     if (banned := left_out[DISALLOWED]) > size.pages.estimate:
         return f"robots.txt forbids more URLs than were counted ({banned:,})"
     return None
+
+
+def _what_scripts_may_hide(state: CrawlState) -> str | None:
+    if not (pages := _unrendered(state)):
+        return None
+    first = pages[0]
+    if first.script_fault and not first.script_fault.startswith(NOT_RUN):
+        return f"{counted(len(pages), 'page')} could not be rendered in full ({first.script_fault})"
+    return f"{_SIGNS[first.script_sign or Sign.SHELL]}, and {NOT_RUN}"
+
+
+def _unrendered(state: CrawlState) -> list[UrlRecord]:
+    """The pages whose scripts may hide others. Feeds of format 1 know only of shells."""
+    return [
+        row
+        for row in state.rows_with(Outcome.PAGE)
+        if row.script_fault or (row.script_shell and not row.scripts)
+    ]
 
 
 def _unread_sitemap(state: CrawlState) -> str | None:

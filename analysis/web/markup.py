@@ -1,10 +1,12 @@
 """Reading a page's markup: its hyperlinks, and what it says about itself."""
 
 import re
+from collections.abc import Callable
 from urllib.parse import unquote
 from zlib import crc32
 
 import turbohtml
+from msgspec.structs import replace
 from turbohtml import Document, Element
 from w3lib.encoding import resolve_encoding
 
@@ -17,7 +19,6 @@ from analysis.web.site import Resolver, Site
 MAX_TEXT = 300
 # Every relative link repeats the base, so a huge one would make a huge log of a small page.
 LONGEST_BASE = 1000
-_SHELL_TEXT = 300
 
 _LINKING = "a[href], area[href], x-frame[src], iframe[src], meta[http-equiv=refresh i]"
 _ABOUT = (
@@ -55,14 +56,21 @@ def parse(body: bytes, content_type: str | None) -> tuple[Document, str]:
 
 
 def describe(
-    page: UrlRecord, answer: Answer, document: Document, encoding: str, site: Site
+    page: UrlRecord,
+    answer: Answer,
+    document: Document,
+    encoding: str,
+    site: Site,
+    route_of: Callable[[str], str | None] | None = None,
 ) -> None:
-    """Fill in the row of a page."""
+    """Fill in the row of a page. For a rendered one, `route_of` gives an href's hash route."""
     about: dict[str, list[Element]] = {"base": [], "meta": [], "link": []}
     for element in document.select(_ABOUT):
         about[element.tag].append(element)
     target_of = _resolver(answer.url, about["base"], encoding, site)
     anchors = _hyperlinks(document, page.url, target_of)
+    if route_of:
+        anchors = [(element, _routed(link, route_of(link.href))) for element, link in anchors]
     page.links = tuple([link for _, link in anchors])
     page.actions = acting_targets(document, anchors)
 
@@ -85,8 +93,6 @@ def describe(
     page.references = tuple({url: 0 for url, kind in references if url and kind is LinkKind.SITE})
 
     page.gist = _gist(page, document)
-    if not any(link.kind is LinkKind.SITE for link in page.links):
-        page.script_shell = _is_script_shell(document)
 
 
 def refresh(content: str) -> str | None:
@@ -150,6 +156,12 @@ def _hyperlinks(document: Document, url: str, target_of: Resolver) -> list[tuple
     return [by_place[place] for place in sorted(by_place)]
 
 
+def _routed(link: Link, route: str | None) -> Link:
+    if route is None or not link.target or link.kind not in {LinkKind.SITE, LinkKind.SELF}:
+        return link
+    return replace(link, target=urls.with_route(link.target, route), kind=LinkKind.SITE)
+
+
 def _other_href(element: Element) -> str | None:
     if element.tag == "meta":
         return refresh(element.attr("content") or "")
@@ -173,8 +185,3 @@ def _gist(page: UrlRecord, document: Document) -> int:
     echo = _WORD.findall(unquote(page.url))
     words = [word for word in _WORD.findall(heading) if word.isalpha() and word not in echo]
     return crc32(" ".join([*words, *paths]).encode(errors="replace"))
-
-
-def _is_script_shell(document: Document) -> bool:
-    has_script = document.select_one("script:not([type*=json i])") is not None
-    return has_script and sum(map(len, visible_text(document))) < _SHELL_TEXT

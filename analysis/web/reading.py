@@ -12,11 +12,12 @@ from urllib.parse import unquote
 from msgspec import Struct, msgpack
 from turbohtml import Document
 
-from analysis.feed.records import Outcome, UrlRecord
+from analysis.feed.records import Outcome, Sign, UrlRecord
 from analysis.feed.warc import payload_digest, response_record
 from analysis.types.sketch import sketch_markup
 from analysis.web import markup, urls
 from analysis.web.responses import PDF_MAGIC, Answer
+from analysis.web.scripts import describe_scripts
 from analysis.web.site import Site
 from analysis.web.text import says_unwritten, sketch_text
 
@@ -30,6 +31,7 @@ class NotFoundPage(Struct, frozen=True, array_like=True):
 
     fixed: frozenset[str]  # the words, media and hrefs that two such answers share
     varying: int  # how many others one may have
+    is_shell: bool = False  # an app answers so for its real pages too, and fills them in
 
     @classmethod
     def of(cls, first: set[str], second: set[str]) -> "NotFoundPage":
@@ -71,7 +73,9 @@ def _read_page(
     if row.noindex and says_unwritten(document):
         return Reading(as_soft_404(row, UNWRITTEN))
     if not_found and not_found.matches(url, page_contents(row, document)):
-        return Reading(as_soft_404(row))
+        if not not_found.is_shell:
+            return Reading(as_soft_404(row))
+        row.script_shell, row.script_sign = True, Sign.SHELL
     row.size, row.content_hash = len(body), payload_digest(body)
     return Reading(row, response_record(url, answer.status, answer.headers, body, row.content_hash))
 
@@ -81,6 +85,7 @@ def _describe(row: UrlRecord, answer: Answer, site: Site) -> Document:
     row.markup_sketch = sketch_markup(document)
     row.text_sketch = sketch_text(document)
     markup.describe(row, answer, document, encoding, site)
+    describe_scripts(row, document)
     return document
 
 

@@ -36,6 +36,11 @@ def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
         return None
 
 
+def with_route(url: str, route: str) -> str:
+    """The URL with this hash route, such as `#/guide`, in place of its own."""
+    return url.partition("#")[0] + (route and plain_escapes(join_url("http://a/", route)[9:]))
+
+
 def split(url: str) -> tuple[str, str, str] | None:
     """The scheme, the host with its port, and the rest of a resolved http(s) URL."""
     match = _WEB_URL.fullmatch(url)

@@ -59,8 +59,9 @@ def find_chromium(named: str | None = None) -> str:
 class Chromium:
     """Starts when first needed, and again if it has died. It ends with this process."""
 
-    def __init__(self, program: str) -> None:
+    def __init__(self, program: str, *, pictures: bool) -> None:
         self._program = program
+        self._flags = [*_FLAGS, f"--blink-settings=imagesEnabled={str(pictures).lower()}"]
         self._driver: Playwright | None = None
         self._browser: Browser | None = None
         self._starting = asyncio.Lock()
@@ -77,7 +78,7 @@ class Chromium:
             try:
                 self._browser = await self._driver.chromium.launch(
                     executable_path=self._program,
-                    args=_FLAGS,
+                    args=self._flags,
                     ignore_default_args=["--disable-popup-blocking"],
                     chromium_sandbox=os.name != "posix" or os.geteuid() != 0,  # root cannot have it
                     handle_sigint=False,  # the crawl ends in order, and closes it

@@ -89,7 +89,7 @@ async def open_browser(
 ) -> AsyncIterator[LiveBrowser]:
     """A browser for the site of `feed`, which stays as it is. Raises NoBrowser."""
     settings = settings or project_settings()
-    chromium = Chromium(find_chromium(settings[SETTING]))
+    chromium = Chromium(find_chromium(settings[SETTING]), pictures=True)
     runner = AsyncCrawlerRunner(settings)
     crawler = runner.create_crawler(_Lender)
     opened: asyncio.Future[None] = asyncio.Future()

@@ -5,14 +5,16 @@ import json
 import re
 from base64 import b64encode
 from collections import OrderedDict
+from functools import partial
 from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 
 from analysis.feed.records import DISALLOWED
 from analysis.web import urls
-from analysis.web.responses import BUSY_STATUSES, Answer
+from analysis.web.responses import BUSY_STATUSES, Answer, BadResponse
 from sitemeasure.credentials import Credentials
 from sitemeasure.fetching import Fetcher, FetchError, answer_of
 from sitemeasure.policy.scope import Scope
@@ -20,6 +22,7 @@ from sitemeasure.policy.scope import Scope
 # Requests, replies and resource types are those of the DevTools protocol's Fetch domain.
 Message = dict[str, Any]
 
+NO_ANSWER = "its scripts or data got no answer"
 DATA = frozenset({"XHR", "Fetch"})
 _CODE = frozenset({"Script", "Stylesheet", "Preflight"})
 _PICTURES = frozenset({"Image", "Font"})
@@ -33,6 +36,14 @@ _COUNTS_VISITORS = re.compile(
     r"|/(?:(?:matomo|piwik)\.(?:js|php)|gtag/js|gtm\.js|g/collect|_vercel/insights|cdn-cgi/rum)\b",
     re.IGNORECASE,
 )
+_REPORTS = re.compile(
+    r"log(?:s|ging)?\b|track|event|collect|analytic|metric|beacon|telemetr|rum\b|stats?\b|ping"
+    r"|report|envelope|visit|views?\b|vitals|cdn-cgi",
+    re.IGNORECASE,
+)
+# In a request's headers: it fetches ahead, or opens a stream that never ends.
+_NOT_FOR_THIS_PAGE = re.compile(r"purpose': 'prefetch|router-prefetch'|text/event-stream", re.I)
+_MEDIA_FILE = re.compile(r"\.(?:m3u8|mpd|m4[as]|mp[34]|webm|ogg|glb|pdf|zip)$", re.IGNORECASE)
 _GRAPHQL_QUERY = re.compile(r"\s*(?:\{|query\b|fragment\b)")
 _OURS_TO_SEND = re.compile(r"user-agent|accept-encoding|sec-ch-.*|if-.*|range", re.IGNORECASE)
 _NOT_PASSED_ON = {"content-encoding", "content-length", "transfer-encoding", "content-disposition"}
@@ -41,7 +52,10 @@ _CACHE_BYTES = 2**26
 
 
 class Refused(Exception):
-    """The request is not made. If it has a message, the page may lack content for that reason."""
+    """The request gets no answer. With a reason, the page may lack content for want of it."""
+
+    def __init__(self, reason: str = "") -> None:
+        self.reason = reason
 
 
 class Network:
@@ -49,88 +63,87 @@ class Network:
         self, crawler: Crawler, credentials: Credentials, scope: Scope, *, pictures: bool
     ) -> None:
         self._crawler, self._credentials, self._scope = crawler, credentials, scope
-        self._fetcher = Fetcher(crawler, credentials)
-        self.pictures = pictures
+        self._fetcher, self._pictures = Fetcher(crawler, credentials), pictures
         self._at_once = asyncio.Semaphore(_MOST_AT_ONCE)
         self._cache: OrderedDict[str, asyncio.Task[Message]] = OrderedDict()
         self._sizes: dict[str, int] = {}
         self._cached_bytes = 0
 
-    async def reply(self, request: Message, kind: str, page_url: str) -> Message:
+    async def reply(self, request: Message, kind: str, page_url: str, *, is_paced: bool) -> Message:
         """Raises Refused."""
         await self._check(request, kind, page_url)
         if request["method"] != "GET":
-            return await self._fetch(request, kind)
+            return await self._fetch(request, kind, is_paced=is_paced)
         url = request["url"]
         if url not in self._cache:
-            self._cache[url] = asyncio.create_task(self._fetch(request, kind))
+            self._cache[url] = asyncio.create_task(self._fetch(request, kind, is_paced=is_paced))
             self._cache[url].add_done_callback(lambda task: self._keep(url, task))
         self._cache.move_to_end(url)
         return await asyncio.shield(self._cache[url])  # other pages may wait for it too
+
+    async def download(self, request: Request) -> Response:
+        """Through all downloader middlewares, but past the engine, which a handler may not call."""
+        downloader = self._crawler.engine.downloader
+        through = partial(
+            downloader.middleware.download_async, downloader.handlers.download_request_async
+        )
+        async with self._at_once:
+            while isinstance(result := await through(request), Request):
+                request = result  # a retry
+                await asyncio.sleep(request.meta.pop("delay", 0))
+        return result
+
+    def is_own(self, url: str) -> bool:
+        return self._credentials.site.serves(url)
 
     def close(self) -> None:
         for task in self._cache.values():
             task.cancel()
 
     async def _check(self, request: Message, kind: str, page_url: str) -> None:
-        url, site = request["url"], self._credentials.site
-        if not urls.split(url) or _COUNTS_VISITORS.search(url):
-            raise Refused
-        is_own = site.serves(url)
-        if kind in _PICTURES:
-            # Another host's picture without a file name is, as a rule, a counter.
-            if not (self.pictures and (is_own or _PICTURE_FILE.search(urls.path_of(url)))):
-                raise Refused
-        elif kind == "Other":  # an icon, something fetched ahead, or the script of a worker
-            is_ahead = "prefetch" in request["headers"].get("Sec-Purpose", "")
-            if is_ahead or not urls.path_of(url).endswith("js"):
-                raise Refused
-        elif kind not in _CODE | DATA:
+        url = request["url"]
+        if not (urls.split(url) and self._is_wanted(request, kind)):
             raise Refused
         if not _only_reads(request):
-            raise Refused("its scripts ask by POST" if is_own and kind in DATA else "")
+            is_for_content = kind in DATA and not _REPORTS.search(urls.past_origin(url))
+            raise Refused(f"its scripts ask by {request['method']}" if is_for_content else "")
         if not await self._scope.is_harmless(page_url, url):
             raise Refused
         # The page's own robots.txt is known by now. A handler may not wait for another.
-        located = site.locate(url)[0] or url
+        located = self._credentials.site.locate(url)[0] or url
         is_beside = urls.origin_of(located) == urls.origin_of(page_url)
         if is_beside and not await self._scope.robots.allows(located):
             raise Refused(f"{DISALLOWED} forbids its scripts or data" if _builds(kind) else "")
 
-    async def _fetch(self, asked: Message, kind: str) -> Message:
+    def _is_wanted(self, request: Message, kind: str) -> bool:
+        url = request["url"]
+        if _COUNTS_VISITORS.search(url) or _NOT_FOR_THIS_PAGE.search(str(request["headers"])):
+            return False
+        if _MEDIA_FILE.search(urls.path_of(url)):
+            return False
+        if kind in _PICTURES:  # another host's picture without a file name is mostly a counter
+            is_picture = self.is_own(url) or _PICTURE_FILE.search(urls.path_of(url))
+            return self._pictures and bool(is_picture)
+        is_for_a_worker = kind == "Other" and urls.path_of(url).endswith("js")
+        return kind in _CODE | DATA or is_for_a_worker
+
+    async def _fetch(self, asked: Message, kind: str, *, is_paced: bool) -> Message:
         sent = {
             name: v for name, v in asked["headers"].items() if not _OURS_TO_SEND.fullmatch(name)
         }
-        request = self._fetcher.request(asked["url"], pages_only=False, is_page_part=True)
+        request = self._fetcher.request(asked["url"], pages_only=False, is_page_part=not is_paced)
         request = request.replace(method=asked["method"], headers=sent, body=asked.get("postData"))
         request.meta["hop_cookies"] = sent.get("Cookie")
-        matters = _builds(kind) and self._credentials.site.serves(asked["url"])
         try:
-            answer = await self._download(request)
+            answer = answer_of(await self.download(request))
+            if answer.status in BUSY_STATUSES:
+                raise BadResponse(f"status {answer.status}")
         except Exception as error:
-            cause = FetchError.of(error)
-            raise Refused(
-                f"its scripts or data got no answer ({cause})" if matters else ""
-            ) from None
-        if matters and answer.status in BUSY_STATUSES:
-            raise Refused(f"its scripts or data got no answer (status {answer.status})")
+            reason = f"{NO_ANSWER} ({FetchError.of(error)})"
+            raise Refused(reason if _builds(kind) else "") from None
         if kind not in DATA and answer.status == 200:  # so that Chromium compiles a script once
             answer.headers["cache-control"] = ["max-age=86400"]
         return reply_with(answer)
-
-    async def _download(self, request: Request) -> Answer:
-        """Through all downloader middlewares, but past the engine, which a handler may not call."""
-        downloader = self._crawler.engine.downloader
-        async with self._at_once:
-            while isinstance(
-                result := await downloader.middleware.download_async(
-                    downloader.handlers.download_request_async, request
-                ),
-                Request,
-            ):
-                request = result  # a retry
-                await asyncio.sleep(request.meta.pop("delay", 0))
-        return answer_of(result)
 
     def _keep(self, url: str, task: "asyncio.Task[Message]") -> None:
         if task.cancelled() or task.exception():

@@ -1,24 +1,39 @@
 """One tab of the browser. It shows one page after another, and we answer all that they ask."""
 
 import asyncio
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from analysis.web.rendered import Dom
 from analysis.web.responses import Answer, BadResponse
-from sitemeasure.browser.network import Message, Network, Refused, reply_with
+from analysis.web.scripts import BUTTONS, MORE_LABEL
+from sitemeasure.browser.network import DATA, Message, Network, Refused, reply_with
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, CDPSession, Page
 
 MOST_REQUESTS = 1000  # of one page
+MOST_STEPS = 200  # by which one page's lists are lengthened
+LIST_TOO_LONG = f"a list still grows after {MOST_STEPS} steps"
 _MOST_BUSY_FRAMES = 60  # without a request: an animation never ends
+_AWAITED = {"Script", "Stylesheet", "Image", "Font", *DATA}
+_ANSWER_SECONDS = 5
 _STAY = {"responseCode": 204}  # a navigation that gets this leaves the page in place
 
 
 class PageFailed(BadResponse):
     """The message is a short reason."""
+
+
+@dataclass(frozen=True)
+class Shown(Dom):
+    # Why the page may lack content: the site's own requests that were refused, and other hosts'.
+    lack: str | None = None
+    foreign_lack: str | None = None
 
 
 @contextmanager
@@ -41,10 +56,12 @@ class Tab:
         self._served: Answer | None = None
         self._loading: set[str] = set()  # request ids
         self._requests = 0
-        self._news = asyncio.Event()
+        self._news, self._committed = asyncio.Event(), asyncio.Event()
         self._replies: set[asyncio.Task[None]] = set()
-        self.lack: str | None = None  # why the page may lack some of its content
-        self.leaves_for: str | None = None  # where a script wanted to take the visitor
+        self._is_lengthening = False
+        self._lacks: dict[bool, str] = {}  # by whether the request was for the site
+        self._location = ""
+        self.pages = 0
 
     @classmethod
     async def open(cls, browser: "Browser", network: Network, user_agent: str | None) -> Self:
@@ -59,10 +76,12 @@ class Tab:
         page = await context.new_page()
         session = await context.new_cdp_session(page)
         tab = cls(page, session, network)
+        session.on("Page.frameNavigated", tab._on_navigated)
         session.on("Fetch.requestPaused", tab._on_paused)
         session.on("Network.requestWillBeSent", tab._on_request)
         session.on("Network.loadingFinished", tab._on_finished)
         session.on("Network.loadingFailed", tab._on_finished)
+        await session.send("Page.enable")
         await session.send("Fetch.enable")
         await session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0})
         tab._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
@@ -71,11 +90,43 @@ class Tab:
     async def load(self, url: str, served: Answer) -> None:
         """Show the page that the site has served for `url`, and wait until it is built."""
         self._url, self._served = url, served
-        self._requests, self.lack, self.leaves_for = 0, None, None
-        await self._session.send("Page.navigate", {"url": url})
-        await self.settle()
+        self.pages += 1
+        self._committed.clear()
+        if "#" in url and url.partition("#")[0] == self._location.partition("#")[0]:
+            # A mere change of the fragment would leave the last page's app running.
+            await self._call("reloadAt", url)
+        else:
+            await self._session.send("Page.navigate", {"url": url})
+        await self._committed.wait()
+        await self._settle()
 
-    async def settle(self) -> None:
+    async def lengthen_lists(self, limit: asyncio.Timeout, seconds: float) -> None:
+        """Scroll down and press "more" buttons while that brings links. Each step has `seconds`."""
+        self._is_lengthening = True
+        for _ in range(MOST_STEPS + 1):
+            if not await self._call("lengthen", BUTTONS, MORE_LABEL):
+                return
+            await self._settle()
+            limit.reschedule(asyncio.get_running_loop().time() + seconds)
+        self._lacks[True] = LIST_TOO_LONG
+
+    async def shown(self, most_bytes: int) -> Shown:
+        html, self._location, leaves_for = await self._call("finish", most_bytes)
+        if html is None:
+            raise PageFailed(f"the rendered page is over the limit of {most_bytes:,} bytes")
+        lacks = self._lacks.get(True), self._lacks.get(False)
+        return Shown(html.encode(errors="replace"), self._location, leaves_for, *lacks)
+
+    async def is_usable(self) -> bool:
+        """Forget the last page's cookies. False if that page has since hung or crashed."""
+        with suppress(Exception):
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                await self._session.send("Network.clearBrowserCookies")
+                await self._call("forget")
+                return True
+        return False
+
+    async def _settle(self) -> None:
         """Wait for a frame in which nothing loads, no element comes or goes and no timer is due."""
         busy_frames, may_wind = 0, False
         while busy_frames < _MOST_BUSY_FRAMES:
@@ -85,7 +136,7 @@ class Tab:
             if self._requests > MOST_REQUESTS:
                 raise PageFailed(f"the page made over {MOST_REQUESTS:,} requests")
             before = self._requests
-            is_busy = await self._call(f"isBusy({int(may_wind)})")
+            is_busy = await self._call("isBusy", may_wind)
             if self._requests != before:
                 busy_frames, may_wind = 0, False
             elif may_wind and not is_busy:
@@ -99,7 +150,8 @@ class Tab:
         with suppress(Exception):  # the browser may have died
             await self.page.context.close()
 
-    async def _call(self, call: str) -> Any:
+    async def _call(self, function: str, *arguments: object) -> Any:
+        call = f"{function}(...{json.dumps(arguments)})"
         # By this session, so that the result comes after the news of the requests made before it.
         asked = {"expression": f"__sitemeasure.{call}", "awaitPromise": True, "returnByValue": True}
         reply = await self._session.send("Runtime.evaluate", asked)
@@ -107,8 +159,16 @@ class Tab:
             raise PageFailed("the browser cannot show the page")
         return reply["result"].get("value")
 
+    def _on_navigated(self, event: Message) -> None:
+        """What came before was the last page's doing."""
+        if event["frame"]["id"] == self._frame:
+            self._requests, self._lacks, self._is_lengthening = 0, {}, False
+            self._loading.clear()
+            self._committed.set()
+
     def _on_request(self, event: Message) -> None:
-        if event.get("type") in {"Script", "Stylesheet", "XHR", "Fetch", "Image", "Font"}:
+        # A worker's script is reported as finished to the worker alone, and has no loader.
+        if event.get("type") in _AWAITED and event["loaderId"]:
             self._requests += 1
             self._loading.add(event["requestId"])
 
@@ -122,10 +182,14 @@ class Tab:
         task.add_done_callback(self._replies.discard)
 
     async def _reply(self, event: Message) -> None:
+        page = self.pages
         try:
             command, reply = "Fetch.fulfillRequest", await self._reply_to(event)
         except Refused as refusal:
-            self.lack = self.lack or str(refusal) or None
+            if refusal.reason and page == self.pages:
+                self._lacks.setdefault(
+                    self._network.is_own(event["request"]["url"]), refusal.reason
+                )
             command, reply = "Fetch.failRequest", {"errorReason": "BlockedByClient"}
         with suppress(Exception):  # the page may be gone
             await self._session.send(command, {"requestId": event["requestId"], **reply})
@@ -135,12 +199,14 @@ class Tab:
         if kind != "Document":
             if self._requests > MOST_REQUESTS:
                 raise Refused
-            return await self._network.reply(request, kind, self._url)
-        if event["frameId"] != self._frame:  # a frame is a page of its own
-            return _STAY
-        if served := self._served:
-            self._served = None
-            return reply_with(served)
-        if request["method"] == "GET":
-            self.leaves_for = self.leaves_for or request["url"] + request.get("urlFragment", "")
-        return _STAY
+            is_paced = (
+                self._is_lengthening and kind in DATA
+            )  # more of a list is like a further page
+            return await self._network.reply(request, kind, self._url, is_paced=is_paced)
+        is_awaited = (
+            event["frameId"] == self._frame and request["url"] == self._url.partition("#")[0]
+        )
+        if not (is_awaited and (served := self._served)):
+            return _STAY  # a frame, for one, is a page of its own
+        self._served = None
+        return reply_with(served)

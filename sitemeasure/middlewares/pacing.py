@@ -55,7 +55,7 @@ class PacingMiddleware:
     async def process_request(self, request: Request) -> None:
         if "is_outside" in request.meta:  # another host, whose pace is the sender's to keep
             return
-        if "is_page_part" in request.meta:  # a script or its data comes in its page's turn
+        if request.meta.get("is_page_part"):  # a script or its data comes in its page's turn
             await asyncio.sleep(min(max(self._paused_until - time.monotonic(), 0), LONGEST_PAUSE))
             request.meta["sent"] = time.monotonic()
             return
@@ -71,7 +71,7 @@ class PacingMiddleware:
         if "sent" not in meta:  # it came from a cache, or from another host
             return response
         if status < 400:
-            if "is_page_part" not in meta:
+            if not meta.get("is_page_part"):
                 self._recover(meta.get("download_latency", 0))
             return response
         self._delay_retry(request)

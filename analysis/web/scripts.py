@@ -1,0 +1,125 @@
+"""What a page's HTML tells of its scripts: which they are, and whether they seem to build it."""
+
+import re
+import struct
+from zlib import crc32
+
+from turbohtml import Document, Element
+
+from analysis.feed.records import LinkKind, Sign, UrlRecord
+
+# The whole label of a button that lengthens a list. tab.js is given this pattern too.
+MORE_LABEL = (
+    r"^[^a-z]*(?:(?:load|show|view|see|display) (?:\d+ )?(?:more|older)(?: [a-z]+){0,2}"
+    r"|(?:more|older) (?:posts|articles|results|items|news|stories|products|entries|events)"
+    r"|(?:mehr|weitere)(?: [a-zä]+)? (?:laden|anzeigen)|(?:charger|voir|afficher) plus(?: d.*)?"
+    r"|(?:cargar|mostrar|ver) más(?: [a-zí]+)?|(?:carregar|mostrar|ver) mais"
+    r"|(?:carica|mostra) altr.|(?:meer laden|laad meer|toon meer)|(?:załaduj|pokaż) więcej"
+    r"|(?:показать|загрузить) ещ.|もっと見る|さらに表示|加载更多|查看更多|더 ?보기)[^a-z]*$"
+)
+BUTTONS = (
+    "button:not(form button:not([type=button i])), input[type=button i], [role=button]:not([href]),"
+    "a:is(:not([href]), [href='#'], [href^='javascript:' i])"
+)
+
+_MORE_LABEL = re.compile(MORE_LABEL, re.IGNORECASE)
+_CODE_TYPE = re.compile(r"|module|.*(?:java|ecma)script.*", re.IGNORECASE)
+# What differs between the pages that share a script: versions, arguments and settings.
+_NOT_CODE = re.compile(r""""[^"]*"?|'[^']*'?|[\d\s]+""")
+_CODE_START = 300
+_MOST_SCRIPTS = 64
+# The elements that frameworks fill.
+_MOUNT_IDS = {"app", "root", "__next", "__nuxt", "___gatsby", "q-app", "svelte", "content", "view"}
+_MOUNTS = "main, app-root, router-view, [ng-view], [ui-view], [role=main]"
+_MENU_NAME = re.compile(r"(?:^|[-_]|site|main|top|side)(?:nav(?:bar|igation)?|menu)(?:$|[-_]tree)")
+_NOT_EMPTY = "a[href], img, svg, video, canvas, iframe, object, embed, input"
+_SHELL_TEXT = 300
+_SHELL_LINKS = 5
+_LOADING = re.compile(r"(?:\W*(?:loading|please wait)\b.{0,30})?", re.IGNORECASE)
+_DOCSIFY_ANCHOR = re.compile(r"\?id=[^&]*$")
+
+
+def describe_scripts(page: UrlRecord, document: Document) -> None:
+    """Fill in `scripts`, `script_shell` and `script_sign`, once the row has its links."""
+    hashes = {_hash_of(script) for script in document.select("script") if _is_code(script)}
+    if not hashes:
+        return
+    kept = sorted(hashes)[:_MOST_SCRIPTS]
+    page.scripts = struct.pack(f"<{len(kept)}I", *kept)
+    page.script_sign = _sign(page, document)
+    page.script_shell = page.script_sign is Sign.SHELL
+
+
+def scripts_of(page: UrlRecord) -> set[int]:
+    return {each for (each,) in struct.iter_unpack("<I", page.scripts)}
+
+
+def hash_route(href: str, *, is_docsify: bool = False) -> str | None:
+    """The route that an href names in its fragment, with its `#`. The root's is empty."""
+    route = href.partition("#")[2].partition("#")[0].strip()
+    if not route.startswith(("/", "!")) or route == "!":
+        return None
+    if is_docsify:
+        route = _DOCSIFY_ANCHOR.sub("", route)
+    return "" if route in {"/", "!/"} else f"#{route}"
+
+
+def has_empty_mount(document: Document) -> bool:
+    mounts = document.select(",".join([_MOUNTS, *(f"#{name}" for name in _MOUNT_IDS)]))
+    return any(_is_empty(mount) and not mount.closest("svg") for mount in mounts)
+
+
+def _is_code(script: Element) -> bool:
+    return bool(_CODE_TYPE.fullmatch(script.attr("type") or ""))
+
+
+def _hash_of(script: Element) -> int:
+    if source := script.attr("src"):
+        name = source.partition("?")[0].rpartition("/")[2]
+    else:
+        name = _NOT_CODE.sub("", script.text[:_CODE_START])[: _CODE_START // 6]
+    return crc32(name.encode(errors="replace"))
+
+
+def _sign(page: UrlRecord, document: Document) -> Sign | None:
+    if has_empty_mount(document) or _is_nearly_empty(page, document):
+        return Sign.SHELL
+    labels = (button.attr("value") or button.text for button in document.select(BUTTONS))
+    if any(len(label) < 200 and _MORE_LABEL.match(" ".join(label.split())) for label in labels):
+        return Sign.MORE_BUTTON
+    if any(hash_route(link.href) for link in page.links if link.kind is LinkKind.SELF):
+        return Sign.HASH_ROUTES
+    for element in document.select("nav, div[id*=nav], div[id*=menu], ul[id*=nav], ul[id*=menu]"):
+        is_menu = element.tag == "nav" or _MENU_NAME.search(element.attr("id") or "")
+        if is_menu and _is_bare(element):
+            return Sign.EMPTY_MENU
+    return None
+
+
+def _is_empty(element: Element) -> bool:
+    return not element.select_one(_NOT_EMPTY) and bool(_LOADING.fullmatch(_text(element)))
+
+
+def _is_bare(menu: Element) -> bool:
+    """Empty, and no placeholder beside a menu that the server has written."""
+    return (
+        _is_empty(menu) and not menu.closest("nav:has(a[href])") and not menu.select_one("button")
+    )
+
+
+def _is_nearly_empty(page: UrlRecord, document: Document) -> bool:
+    """Hardly any text, and either no link to the site or a few beside an element to fill."""
+    if len(page.links) > 10 * _SHELL_LINKS or (links := len(page.site_targets())) > _SHELL_LINKS:
+        return False
+    if not (body := document.select_one("body")) or len(_text(body)) >= _SHELL_TEXT:
+        return False
+    holes = (
+        each for each in body.select("div[id]") if not _MENU_NAME.search(each.attr("id") or "")
+    )
+    return not links or any(map(_is_empty, holes))
+
+
+def _text(element: Element) -> str:
+    unseen = element.select("script, style, noscript, template")
+    hidden = {text for each in unseen for text in each.stripped_strings}
+    return " ".join(text for text in element.stripped_strings if text not in hidden)
