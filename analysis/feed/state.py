@@ -64,12 +64,6 @@ class CrawlState:
         ends = ((row.warc_offset or 0) + (row.warc_length or 0) for row in self.rows if row)
         return max(ends, default=0)
 
-    @property
-    def seems_built_by_script(self) -> bool:
-        """Whether most pages are shells: a script, hardly any text, and no link to the site."""
-        shells = sum(row.script_shell for row in self.rows if row)
-        return 2 * shells > self.count(Outcome.PAGE)
-
     def outcome(self, url_id: int) -> Outcome:
         row = self.rows[url_id]
         return row.outcome if row else Outcome.WAITING

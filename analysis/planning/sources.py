@@ -109,10 +109,13 @@ def feed_source(feed: Feed) -> Source:
     rows = [row for row in state.rows if row and row.outcome is Outcome.PAGE]
     rows.sort(key=lambda row: row.url)  # so that the plan does not depend on the fetch order
 
-    def pages() -> Iterator[Page]:
+    def pages() -> Iterator[Page | Unreadable]:
         with feed.open_warc() as warc:
             for row in rows:
-                yield Page(row.url, decode_html(*read_page(warc, row))[1])
+                if row.script_shell:
+                    yield Unreadable(row.url, "is empty until a crawl with a browser builds it")
+                else:
+                    yield Page(row.url, decode_html(*read_page(warc, row))[1])
 
     def redirects() -> dict[str, str]:
         return {state.urls[old]: state.urls[new] for old, new in state.redirects.items()}

@@ -31,7 +31,11 @@ _MOST_SCRIPTS = 64
 # The elements that frameworks fill.
 _MOUNT_IDS = {"app", "root", "__next", "__nuxt", "___gatsby", "q-app", "svelte", "content", "view"}
 _MOUNTS = "main, app-root, router-view, [ng-view], [ui-view], [role=main]"
-_MENU_NAME = re.compile(r"(?:^|[-_]|site|main|top|side)(?:nav(?:bar|igation)?|menu)(?:$|[-_]tree)")
+_MENUS = "nav, div[id*=nav], div[id*=menu], ul[id*=nav], ul[id*=menu]"
+_MENU_NAME = re.compile(
+    r"(?:(?:site|main|top|side|left|primary|global)[-_]?)?(?:nav(?:bar|igation)?|menu)"
+    r"(?:[-_]?(?:tree|bar|container|placeholder|root))?"
+)
 _NOT_EMPTY = "a[href], img, svg, video, canvas, iframe, object, embed, input"
 _SHELL_TEXT = 300
 _SHELL_LINKS = 5
@@ -89,8 +93,8 @@ def _sign(page: UrlRecord, document: Document) -> Sign | None:
         return Sign.MORE_BUTTON
     if any(hash_route(link.href) for link in page.links if link.kind is LinkKind.SELF):
         return Sign.HASH_ROUTES
-    for element in document.select("nav, div[id*=nav], div[id*=menu], ul[id*=nav], ul[id*=menu]"):
-        is_menu = element.tag == "nav" or _MENU_NAME.search(element.attr("id") or "")
+    for element in document.select(_MENUS):
+        is_menu = element.tag == "nav" or _MENU_NAME.fullmatch(element.attr("id") or "")
         if is_menu and _is_bare(element):
             return Sign.EMPTY_MENU
     return None
@@ -114,7 +118,7 @@ def _is_nearly_empty(page: UrlRecord, document: Document) -> bool:
     if not (body := document.select_one("body")) or len(_text(body)) >= _SHELL_TEXT:
         return False
     holes = (
-        each for each in body.select("div[id]") if not _MENU_NAME.search(each.attr("id") or "")
+        each for each in body.select("div[id]") if not _MENU_NAME.fullmatch(each.attr("id") or "")
     )
     return not links or any(map(_is_empty, holes))
 

@@ -63,3 +63,9 @@ def test_always_needs_a_browser(serve, crawl, no_browser):
 def test_a_browser_that_does_not_start_is_named(serve, crawl):
     feed = crawl(serve(with_menu(3)), SITEMEASURE_BROWSER="false").feed
     assert feed_size(feed).pages.estimate == 3 and "did not start" in advice_on(feed)[0]
+
+
+def test_no_plan_stands_on_shells(serve, crawl, commands):
+    crawl(serve(app(views())), render="never")
+    refusal = commands.sitemeasure("plan", "--pages", 3)
+    assert refusal.returncode == 1 and "a crawl with a browser" in refusal.stderr
