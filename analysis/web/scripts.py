@@ -93,22 +93,23 @@ def _sign(page: UrlRecord, document: Document) -> Sign | None:
         return Sign.MORE_BUTTON
     if any(hash_route(link.href) for link in page.links if link.kind is LinkKind.SELF):
         return Sign.HASH_ROUTES
-    for element in document.select(_MENUS):
-        is_menu = element.tag == "nav" or _MENU_NAME.fullmatch(element.attr("id") or "")
-        if is_menu and _is_bare(element):
-            return Sign.EMPTY_MENU
-    return None
+    return (
+        Sign.EMPTY_MENU
+        if any(_awaits_a_menu(each, document) for each in document.select(_MENUS))
+        else None
+    )
 
 
 def _is_empty(element: Element) -> bool:
     return not element.select_one(_NOT_EMPTY) and bool(_LOADING.fullmatch(_text(element)))
 
 
-def _is_bare(menu: Element) -> bool:
-    """Empty, and no placeholder beside a menu that the server has written."""
-    return (
-        _is_empty(menu) and not menu.closest("nav:has(a[href])") and not menu.select_one("button")
-    )
+def _awaits_a_menu(element: Element, document: Document) -> bool:
+    """A template may leave a `nav` empty too, but then it has filled another."""
+    is_named = _MENU_NAME.fullmatch(element.attr("id") or "")
+    if not ((is_named or element.tag == "nav") and _is_empty(element)):
+        return False
+    return not (element.closest("nav:has(a)") if is_named else document.select_one("nav a"))
 
 
 def _is_nearly_empty(page: UrlRecord, document: Document) -> bool:

@@ -138,7 +138,7 @@ def test_a_compressed_page_becomes_a_warc_record_whose_headers_fit_its_body(serv
 
 def test_a_script_shell_is_named(serve, commands):
     shell = "<div id=app></div><noscript>Enable JavaScript</noscript><script src=app.js></script>"
-    said = commands.scrapy(domain=serve({"*": shell}).origin).stdout
+    said = commands.scrapy(domain=serve({"*": shell}).origin, render="never").stdout
     assert "at least 1 content page" in said and "built by JavaScript" in said
 
 
