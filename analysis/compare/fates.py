@@ -109,7 +109,7 @@ class Tracer:
         old, new = self._old, self._new
         assert old
         has_other_scope = _scope(old.feed.manifest) != _scope(new.feed.manifest)
-        if has_other_scope or not new.feed.complete or new.state.seems_built_by_script:
+        if has_other_scope or not new.feed.complete or new.state.unrendered_pages():
             return [True] * len(old.state.urls)
         ids = np.array([self.counterpart(url) for url in old.state.urls])
         is_unknown = ids == NO_URL

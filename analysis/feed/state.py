@@ -68,6 +68,10 @@ class CrawlState:
         row = self.rows[url_id]
         return row.outcome if row else Outcome.WAITING
 
+    def unrendered_pages(self) -> list[UrlRecord]:
+        """The pages whose scripts may hide others. Feeds of format 1 know only of shells."""
+        return [row for row in self.rows_with(Outcome.PAGE) if row.script_fault or row.script_shell]
+
     def targets_of(self, url_id: int) -> set[str]:
         """Where a page's hyperlinks to the site point. This searches the whole order."""
         bounds, turns = self.link_bounds, (k for k, each in enumerate(self.order) if each == url_id)

@@ -89,7 +89,7 @@ def advice_on(feed: Feed) -> tuple[str, ...]:
         advice.append(ADVICE)
     if unanswered_urls(state) or _unread_sitemap(state):
         advice.append("Run the crawl again to retry what went unanswered.")
-    for row in _unrendered(state)[:1]:
+    for row in state.unrendered_pages()[:1]:
         if (fault := row.script_fault or NOT_RUN).startswith(NOT_RUN):
             remedy = fault.partition(". ")[2]
             advice.append(remedy or "Crawl again to run the site's scripts.")
@@ -183,21 +183,12 @@ def _what_may_hide_pages(state: CrawlState, size: SizeEstimate) -> str | None:
 
 
 def _what_scripts_may_hide(state: CrawlState) -> str | None:
-    if not (pages := _unrendered(state)):
+    if not (pages := state.unrendered_pages()):
         return None
     first = pages[0]
     if first.script_fault and not first.script_fault.startswith(NOT_RUN):
         return f"{counted(len(pages), 'page')} could not be rendered in full ({first.script_fault})"
     return f"{_SIGNS[first.script_sign or Sign.SHELL]}, and {NOT_RUN}"
-
-
-def _unrendered(state: CrawlState) -> list[UrlRecord]:
-    """The pages whose scripts may hide others. Feeds of format 1 know only of shells."""
-    return [
-        row
-        for row in state.rows_with(Outcome.PAGE)
-        if row.script_fault or (row.script_shell and not row.scripts)
-    ]
 
 
 def _unread_sitemap(state: CrawlState) -> str | None:

@@ -56,12 +56,8 @@ def has_more_to_render(feed: Feed, options: CrawlOptions, crawler: Crawler) -> b
 
 def _pages_to_mend(state: CrawlState) -> list[UrlRecord]:
     """Those whose scripts an earlier run should have run, and this one may."""
-    return [
-        row
-        for row in state.rows_with(Outcome.PAGE)
-        if (row.script_fault or "").startswith(NO_ANSWER)
-        or (not row.scripts_added and (row.script_fault or (row.script_shell and not row.scripts)))
-    ]
+    pages = state.unrendered_pages()
+    return [row for row in pages if not row.scripts_added or NO_ANSWER in (row.script_fault or "")]
 
 
 @dataclass
@@ -253,8 +249,8 @@ class Rendering:
             return Added.TEXT, True
         if row.script_sign is Sign.MORE_BUTTON and fresh_targets:
             return Added.TEXT, True
-        has_new_urls = any(url not in self._state.ids for url in fresh_targets)
-        return Added.LINKS if has_new_urls else Added.NOTHING, has_new_urls
+        unknown = {url for url in targets if url not in self._state.ids}
+        return Added.LINKS if unknown else Added.NOTHING, bool(unknown & fresh_targets)
 
     def _unrendered(self, visit: Visit) -> Visit:
         row = visit.row
