@@ -22,9 +22,10 @@ Floats = NDArray[np.float64]
 # How far a URL lies from the content: the fewest variants on a way from a content page to it.
 NEAR, BEHIND_A_VARIANT, FAR = range(3)
 # The share of content among families not yet seen: by distance, without a query and with one.
-_FIRST_GUESS = np.array([1, 0.5, 0.2, 0.05, 0.2, 0])
+# The last is for the tools that every page has.
+_FIRST_GUESS = np.array([1, 0.5, 0.2, 0.05, 0.2, 0, 0.05])
 # A family is nearly always all content or none, so its first page outweighs the prior.
-_PRIOR_PAGES = 0.2
+_PRIOR_PAGES = 0.1
 
 # The misses that show a family to be barren.
 _PROOF = 8
@@ -55,7 +56,7 @@ class Outlook:
         # By URL id, for those that wait: how many more misses its family may give before it is
         # skipped, and the chance that it is a content page.
         self.tries = self._tries(state, proof, is_folder)
-        self.chance = np.where(self.tries > 0, self._chances(), 0)
+        self.chance = np.where(self.tries > 0, self._chances(state), 0)
 
     def _has(self, *outcomes: Outcome) -> Mask:
         return np.isin(self._graph.outcomes, [outcome.code for outcome in outcomes])
@@ -141,14 +142,15 @@ class Outlook:
         finders = np.unique(parent[self._is_content & ~is_linked & (parent != NO_URL)])
         return self._count(finders[self._is_variant[finders]])
 
-    def _chances(self) -> Floats:
+    def _chances(self, state: CrawlState) -> Floats:
         """(content + k * prior) / (pages + k) in the URL's family, with k = `_PRIOR_PAGES`.
 
-        The prior is the mean share of content in the families of its kind: those that lie as far
-        off, and have a query or not.
+        The prior is the mean share of content in the families of its kind: tools, or else those
+        that lie as far off and have a query or not.
         """
         family, is_page = self.family, self._graph.is_page
         kind, kinds = 2 * self._distance + self._has_query, len(_FIRST_GUESS)
+        kind[self._tool_families(state)[family] & (self._distance == NEAR)] = kinds - 1
         pages = self._count(is_page)
         weight = 1 / pages[family[is_page]]
         content = np.bincount(kind[is_page], weight * self._is_content[is_page], kinds)
@@ -156,6 +158,20 @@ class Outlook:
         hoped = self.content[family] + _PRIOR_PAGES * prior[kind]
         chances: Floats = hoped / (pages[family] + _PRIOR_PAGES)
         return chances
+
+    def _tool_families(self, state: CrawlState) -> Mask:
+        """By family: whether its latest URL is spelled from the page that links to it."""
+        latest = np.zeros(len(self.keys), int)
+        latest[self.family] = np.arange(len(self.family))
+        return np.array(
+            [
+                addresses.is_command_for(
+                    url := state.urls[url_id], state.urls[state.parent[url_id]]
+                )
+                and not addresses.is_further_page(url)
+                for url_id in latest.tolist()
+            ]
+        ) & (np.array(state.parent)[latest] != NO_URL)
 
 
 def _proof_by_variant(url: str, reason: Reason, *, is_tool: bool) -> float:

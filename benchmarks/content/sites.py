@@ -20,7 +20,9 @@ def measure(command: str, site: str, seed: int) -> tuple[int, int, bool]:
         (size,) = json.loads(timed(installed("sitemeasure"), command, site, *options).output)
         state = Feed.open(find_feeds(Path(feeds))[0]).state
         answered = sum(row.status is not None for row in state.rows if row)
-        requests = answered + len(state.probes) + len(state.sitemaps) + 1  # and robots.txt
+        requests = (
+            answered + len(state.probes) + len(state.guesses) + len(state.sitemaps) + 1
+        )  # and robots.txt
         return size["content_pages"]["estimate"], requests, size["complete"]
 
 
