@@ -17,6 +17,9 @@ _REASON = "its family gave only variants"
 # Barren families get one request in this many, and a few more once nothing else waits.
 _SAMPLE_EVERY = 25
 _LAST_SAMPLES = 20
+# Screens are rich in links, so a frontier would spend a short crawl on them. Content goes first.
+_TRIALS_PER_REQUEST = 0.25
+_MOST_CREDIT = 16
 
 
 def take_back_skips(state: CrawlState) -> VerdictRecord:
@@ -34,10 +37,11 @@ class VariantGuard:
 
     def __init__(self, state: CrawlState, keeps: Callable[[str], bool] = lambda _: False) -> None:
         self._state, self._keeps = state, keeps
-        self._held: list[Pick] = []
-        self._freed: deque[Pick] = deque()
+        self._held: list[Pick] = []  # of barren families
+        self._doubtful: deque[Pick] = deque()  # of families that have yet to give content
         self._sample: deque[int] = deque()
         self._samples = 0
+        self._credit: float = _MOST_CREDIT  # the trials that may go ahead of content
         self._on_trial: list[int] = []  # requested from families with no content so far
         self._review()
 
@@ -49,21 +53,24 @@ class VariantGuard:
         while self._sample:
             if self._is_waiting(url_id := self._sample.popleft()):
                 return url_id, None
-        while pick := self._freed.popleft() if self._freed else pop():
-            if not self._is_waiting(pick[0]):
-                continue
-            if self._admits(pick[0]):
+        if self._credit > 0 and (trial := self._next_trial()):
+            return trial
+        while pick := pop():
+            if self._family_and_tries(pick[0])[1] == np.inf:
+                self._credit = min(self._credit + _TRIALS_PER_REQUEST, _MOST_CREDIT)
                 return pick
-            self._held.append(pick)
-        return None
+            self._doubtful.append(pick)
+            if self._credit > 0 and (trial := self._next_trial()):
+                return trial
+        return self._next_trial()
 
     def has_more(self) -> bool:
         if self._held:
             self._on_trial.clear()
             self._review()
-        if not self._freed:
+        if not self._doubtful:
             self._draw_sample(len(self._state.order) // _SAMPLE_EVERY + _LAST_SAMPLES)
-        return bool(self._freed or self._sample)
+        return bool(self._doubtful or self._sample)
 
     def verdicts(self) -> list[VerdictRecord]:
         """One for each family that stays skipped."""
@@ -83,23 +90,33 @@ class VariantGuard:
         held, self._held = self._held, []
         for pick in held:
             if self._is_waiting(pick[0]):
-                (self._freed if self._family_and_tries(pick[0])[1] > 0 else self._held).append(pick)
+                _, tries = self._family_and_tries(pick[0])
+                (self._doubtful if tries > 0 else self._held).append(pick)
 
     def _is_waiting(self, url_id: int) -> bool:
         return self._state.outcomes[url_id] == Outcome.WAITING.code
 
-    def _admits(self, url_id: int) -> bool:
-        family, tries = self._family_and_tries(url_id)
-        if tries == np.inf or self._keeps(self._state.urls[url_id]):
-            return True
-        if is_admitted := self._tried[family] < tries:
-            self._tried[family] += 1
-            self._on_trial.append(url_id)
-        return is_admitted
+    def _next_trial(self) -> Pick | None:
+        """The next doubtful URL whose family has tries left. The others on the way are held."""
+        while self._doubtful:
+            url_id = (pick := self._doubtful.popleft())[0]
+            if not self._is_waiting(url_id):
+                continue
+            family, tries = self._family_and_tries(url_id)
+            if self._tried[family] >= tries:
+                self._held.append(pick)
+                continue
+            if tries < np.inf:
+                self._tried[family] += 1
+                self._on_trial.append(url_id)
+                self._credit = max(self._credit - 1, 0)
+            return pick
+        return None
 
     def _family_and_tries(self, url_id: int) -> tuple[int, float]:
-        if not (outlook := self._outlook):
-            return 0, np.inf
+        """The URL's family, and how many more misses that may give before the URL is held."""
+        if not (outlook := self._outlook) or self._keeps(self._state.urls[url_id]):
+            return -1, np.inf
         if url_id < len(outlook.family):
             return outlook.family[url_id], outlook.tries[url_id]
         # Found since the last review. If in any doubt, it waits for the next.
