@@ -17,6 +17,7 @@ _KNOWN_WEIGHT = 1 / 32  # of an answer that a healthy site has given before
 _CHECK_EVERY = 1000  # turns, if any answer is doubtful: this bounds what an outage takes back
 _MIXED_TURNS = 64  # requests in flight mix the last good answers with the first bad ones
 _WITNESSES = 3
+_CANDIDATES = 2000  # rows that they are chosen from
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,8 @@ class Health:
         """Unlike pages from the older part of the crawl, which no doubtful answer has led to."""
         state, signatures = self._state, set(map(_signature, doubtful))
         sound: dict[int, UrlRecord] = {}
-        for url_id in state.order[: max(len(state.order) - _MIXED_TURNS, _MIXED_TURNS)]:
+        older = max(len(state.order) - _MIXED_TURNS, _MIXED_TURNS)
+        for url_id in state.order[: older : 1 + older // _CANDIDATES]:
             row, parent = state.rows[url_id], state.parent[url_id]
             if not row or row.outcome is not Outcome.PAGE:
                 continue
