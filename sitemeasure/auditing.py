@@ -50,8 +50,9 @@ def run_audit(
     if not isinstance(pages, Integral) or pages < 1:
         raise UsageError(f"The number of pages is {pages!r}. Give a whole number of 1 or more.")
     # What is wrong or missing should show before the crawl.
-    add = list(add) if not isinstance(add, str | os.PathLike) else add
-    read_names(add)
+    added, notes = read_names(add)
+    if len(added) > pages:
+        raise UsageError(f"{len(added):,} pages are to be added, and {pages:,} checked. Check more.")
     find_chromium(project_settings()[SETTING])
     load_script()
 
@@ -59,7 +60,7 @@ def run_audit(
     feed = crawl_for_markup(arguments, stop, is_quiet=is_quiet)
     with progress_bar(is_quiet) as progress:
         seed = feed.manifest.seed if options.seed is None else options.seed
-        sample = choose_sample(feed_source(feed), pages, include=add, seed=seed, progress=progress)
+        sample = choose_sample(feed_source(feed), pages, include=added, seed=seed, progress=progress)
         checks = asyncio.run(_check(feed, options, sample, stop, progress))
     failed = [check for check in checks if check.error]
     if 2 * len(failed) > len(checks):
@@ -68,7 +69,7 @@ def run_audit(
             f"{failed[0].url} ({failed[0].error}). Once that is mended, run the same command."
         )
     is_repeat = all(check.time < began for check in checks)
-    audit = _summarize(feed, sample, checks, [_REPEATED] * is_repeat)
+    audit = _summarize(feed, sample, checks, notes + [_REPEATED] * is_repeat)
     save_audit(feed.path, audit)
     return feed, audit
 

@@ -1,6 +1,8 @@
 """The pages that an audit checks: the plan's, more with unusual markup, and random ones."""
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -18,6 +20,7 @@ from analysis.planning.sources import Source
 
 PAGES_BY_HAND = 20
 _SHARE_AT_RANDOM = 0.5  # at least, unless few pages are checked
+_RISK_OR_CLASS = re.compile("|".join([*(risk.on("")[1] for risk in Risk), r"\w+\.\S+ in "]))
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,14 @@ def choose_sample(
     source: Source,
     pages: int,
     *,
-    include: PageNames = (),
+    include: Sequence[str] = (),
     seed: int = 0,
     progress: Progress = silent,
 ) -> AuditSample:
-    """At most `pages` pages, unless the user includes more."""
+    """At most `pages` pages. Those to `include` come on top of the usual sample by hand."""
     site = read_patterns(source, frozenset(), progress)
     by_hand = min(PAGES_BY_HAND, math.ceil(pages * (1 - _SHARE_AT_RANDOM)))
+    by_hand = min(by_hand + len(include), pages)
     plan = make_plan(
         source,
         pages=by_hand,
@@ -48,12 +52,12 @@ def choose_sample(
         seed=seed,
         progress=progress,
     )
-    urls = [page.url for page in plan.selected if not page.is_document]
+    urls = [page.url for page in plan.selected if not page.is_document][:pages]
     random_urls = [page.url for page in plan.selected if page.role is Role.RANDOM]
     numbers = {url: page for page, url in enumerate(site.urls)}
     taken = np.array([numbers[url] for url in urls if url in numbers], np.int64)
 
-    room = max(pages - len(urls), 0)
+    room = pages - len(urls)
     unusual = _unusual_pages(site, taken, max(room - int(pages * _SHARE_AT_RANDOM), 0))
     drawn = _draw_by_type(site, np.append(taken, unusual), room - len(unusual), seed)
     random_urls += [site.urls[page] for page in drawn]
@@ -62,9 +66,10 @@ def choose_sample(
 
 
 def _unusual_pages(site: Markup, taken: Ids, most: int) -> Ids:
-    """Those that show the risks which are left, and then one of each type that has no page yet."""
-    risks = tuple(risk.on("")[1] for risk in Risk)
-    left = site.left_by(taken) * [name.startswith(risks) for name in site.names]
+    """Those that show the risks and classes left, then one of each type that has no page yet."""
+    # A class may have colours of its own, which only the browser can see.
+    is_wanted = [bool(_RISK_OR_CLASS.match(name)) for name in site.names]
+    left = site.left_by(taken) * is_wanted
     costs = np.ones(len(site.covers), np.int64)
     problem = Problem(site.covers, costs, left, most, site.undominated(costs))
     pages = site.representatives[list(greedy_steps(problem))].tolist()

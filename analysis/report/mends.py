@@ -39,7 +39,7 @@ def _barriers(audit: Audit | None) -> Iterator[Mend]:
     """Of the defects that shut visitors out, those on the most pages."""
     grave = [each for each in audit.findings if each.impact in IMPACTS[:2]] if audit else []
     for finding in sorted(grave, key=lambda each: -each.pages.estimate)[:_MOST_BARRIERS]:
-        detail = f"{finding.element} fails this on {pages_in_words(finding.pages)}."
+        detail = f"The element “{finding.element}” fails this on {pages_in_words(finding.pages)}."
         yield Mend(f"Accessibility: {finding.help}", detail, "audit")
 
 
