@@ -52,7 +52,9 @@ def run_audit(
     # What is wrong or missing should show before the crawl.
     added, notes = read_names(add)
     if len(added) > pages:
-        raise UsageError(f"{len(added):,} pages are to be added, and {pages:,} checked. Check more.")
+        raise UsageError(
+            f"{len(added):,} pages are to be added, and {pages:,} checked. Check more."
+        )
     find_chromium(project_settings()[SETTING])
     load_script()
 
@@ -60,7 +62,9 @@ def run_audit(
     feed = crawl_for_markup(arguments, stop, is_quiet=is_quiet)
     with progress_bar(is_quiet) as progress:
         seed = feed.manifest.seed if options.seed is None else options.seed
-        sample = choose_sample(feed_source(feed), pages, include=added, seed=seed, progress=progress)
+        sample = choose_sample(
+            feed_source(feed), pages, include=added, seed=seed, progress=progress
+        )
         checks = asyncio.run(_check(feed, options, sample, stop, progress))
     failed = [check for check in checks if check.error]
     if 2 * len(failed) > len(checks):

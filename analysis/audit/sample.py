@@ -8,7 +8,6 @@ from itertools import islice
 
 import numpy as np
 
-from analysis.planning.options import PageNames
 from analysis.planning.patterns.site import Markup, read_patterns
 from analysis.planning.patterns.weights import Risk
 from analysis.planning.planner import make_plan

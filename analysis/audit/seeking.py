@@ -5,12 +5,11 @@ import random
 import re
 from array import array
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from analysis.feed.records import Outcome
 from analysis.feed.state import CrawlState
 from analysis.order.frontier import Frontier
 from analysis.planning.patterns import weights
@@ -59,11 +58,11 @@ class MarkupFrontier(Frontier):
     def pop(self) -> tuple[int, str] | None:
         seeker = self._seeker
         seeker.catch_up()
-        pick = seeker.pop() if seeker.first or len(seeker.taken) % _USUAL_EVERY else None
-        while pick is None or pick[0] in seeker.taken:
-            if (pick := super().pop()) is None:
-                return None
-        seeker.take(pick[0])
+        is_own_turn = seeker.first or len(seeker.taken) % _USUAL_EVERY
+        own = next(filter(self.take, seeker.candidates()), None) if is_own_turn else None
+        pick = super().pop() if own is None else (own, NEW_MARKUP)
+        if pick:
+            seeker.count(pick[0])
         return pick
 
 
@@ -80,7 +79,7 @@ class _Seeker:
         self._features: set[int] = set()
         self._rows_seen = 0
 
-    def take(self, url_id: int) -> None:
+    def count(self, url_id: int) -> None:
         self.taken.add(url_id)
         self._group_of[url_id].taken += 1
         self._enqueue(self._group_of[url_id])
@@ -110,7 +109,8 @@ class _Seeker:
         group.ticket = self._rng.random()
         heapq.heappush(self._queue, (-group.promise, group.ticket, group))
 
-    def pop(self) -> tuple[int, str] | None:
+    def candidates(self) -> Iterator[int]:
+        """Each URL once, the best first, whether or not it still waits."""
         while self.first or self._queue:
             if self.first:
                 url_id = self.first.popleft()
@@ -122,10 +122,7 @@ class _Seeker:
                 at = self._rng.randrange(len(urls))
                 urls[at], urls[-1] = urls[-1], urls[at]
                 url_id = urls.pop()
-            is_waiting = self._state.outcomes[url_id] == Outcome.WAITING.code
-            if is_waiting and url_id not in self.taken:
-                return url_id, NEW_MARKUP
-        return None
+            yield url_id
 
 
 def _spelling(url: str) -> Hashable:

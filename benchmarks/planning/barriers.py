@@ -1,6 +1,6 @@
 """axe-core on every page of a folder: the truth for `defects` and `sizing`, and the time to beat.
 
-    python -m benchmarks.planning.barriers OUTPUT_FOLDER [--sites FOLDER] [--most N] [--audit] NAME ...
+    python -m benchmarks.planning.barriers OUTPUT [--sites FOLDER] [--most N] [--audit] NAME ...
 
 A kind of defect is the rule, the element's tag and first class, and its parent's tag. With --audit,
 `sitemeasure audit` is timed on the same server. Saved pages refer to other hosts, which the browser
@@ -77,7 +77,9 @@ def main() -> None:
             defects = asyncio.run(check_all(origin, some))
             seconds = (time.perf_counter() - began) * len(paths) / len(some)
             (arguments.output / f"{name}.defects.json").write_text(json.dumps(defects))
-            print(f"{name}: axe-core on {len(some):,} pages; all {len(paths):,} take {seconds:.0f} s")
+            print(
+                f"{name}: axe-core on {len(some):,} pages; all {len(paths):,} take {seconds:.0f} s"
+            )
             if arguments.audit:
                 ours, audit = time_audit(origin)
                 findings = len(audit["findings"])

@@ -35,8 +35,12 @@ def load_script() -> str:
 async def check_page(browser: LiveBrowser, url: str, *, may_redirect: bool = False) -> PageCheck:
     try:
         async with browser.page(url) as page:
-            if page.url.partition("#")[0] != url.partition("#")[0] and not may_redirect:
-                raise PageFailed(f"it now leads to {quoted(page.url.partition('?')[0])}")
+            # Not page.url, which the page's scripts may rewrite.
+            served_at = str(
+                await page.evaluate("performance.getEntriesByType('navigation')[0].name")
+            )
+            if served_at.partition("#")[0] != url.partition("#")[0] and not may_redirect:
+                raise PageFailed(f"it now leads to {quoted(served_at.partition('?')[0])}")
             try:
                 result = await asyncio.wait_for(page.evaluate(load_script()), MOST_SECONDS)
             except TimeoutError:

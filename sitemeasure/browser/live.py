@@ -15,7 +15,7 @@ from analysis.feed.records import Ending, LinkKind, Outcome
 from analysis.web.responses import Answer
 from sitemeasure.browser.chromium import SETTING, Chromium, find_chromium
 from sitemeasure.browser.network import Network
-from sitemeasure.browser.tab import PageFailed, Tab, failing_as_page
+from sitemeasure.browser.tab import PageFailed, Tabs, failing_as_page
 from sitemeasure.fetching import FetchError, answer_of
 from sitemeasure.options import CrawlOptions
 from sitemeasure.runner import project_settings
@@ -60,11 +60,11 @@ class _Lender(SiteSpider):
 
 class LiveBrowser:
     def __init__(self, lender: _Lender, chromium: Chromium, network: Network) -> None:
-        self._lender, self._chromium, self._network = lender, chromium, network
+        self._lender, self._tabs = lender, Tabs(chromium, network, lender.settings["USER_AGENT"])
 
     @asynccontextmanager
     async def page(self, url: str) -> AsyncIterator["Page"]:
-        """The page as it is now, built and styled, in a new tab. Several may be open at once.
+        """The page as it is now, built and styled. Several may be open at once.
 
         Raises PageFailed, also for Playwright's errors and a TimeoutError within the block.
         """
@@ -73,14 +73,10 @@ class LiveBrowser:
         _, mark, route = url.partition("#")
         address = f"{self._lender.site.locate(served.url)[0]}{mark}{route}"
         with failing_as_page(seconds := settings.getfloat("RENDER_TIMEOUT")):
-            browser = await self._chromium.browser()
-            tab = await Tab.open(browser, self._network, settings["USER_AGENT"])
-            try:
+            async with self._tabs.lend() as tab:
                 async with asyncio.timeout(seconds):
                     await tab.load(address, served)
                 yield tab.page
-            finally:
-                await tab.close()
 
 
 @asynccontextmanager

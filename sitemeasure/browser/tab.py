@@ -2,8 +2,8 @@
 
 import asyncio
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from analysis.web.rendered import Dom
 from analysis.web.responses import Answer, BadResponse
 from analysis.web.scripts import BUTTONS, MORE_LABEL
+from sitemeasure.browser.chromium import Chromium
 from sitemeasure.browser.network import DATA, Message, Network, Refused, reply_with
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 MOST_REQUESTS = 1000  # of one page
 MOST_STEPS = 200  # by which one page's lists are lengthened
 LIST_TOO_LONG = f"a list still grows after {MOST_STEPS} steps"
+_PAGES_PER_TAB = 200  # a tab grows with use
 _MOST_BUSY_FRAMES = 60  # without a request: an animation never ends
 _AWAITED = {"Script", "Stylesheet", "Image", "Font", *DATA}
 _ANSWER_SECONDS = 5
@@ -210,3 +212,31 @@ class Tab:
             return _STAY  # a frame, for one, is a page of its own
         self._served = None
         return reply_with(served)
+
+
+class Tabs:
+    """Lends tabs, and takes them back: a new one costs more than most pages do."""
+
+    def __init__(self, chromium: Chromium, network: Network, user_agent: str | None) -> None:
+        self._chromium, self._network, self._user_agent = chromium, network, user_agent
+        self._idle: list[Tab] = []
+
+    @asynccontextmanager
+    async def lend(self) -> AsyncIterator[Tab]:
+        tab = await self._take()
+        try:
+            yield tab
+        except Exception:
+            await tab.close()
+            raise
+        if tab.pages < _PAGES_PER_TAB:
+            self._idle.append(tab)
+        else:
+            await tab.close()
+
+    async def _take(self) -> Tab:
+        while self._idle:
+            if await (tab := self._idle.pop()).is_usable():
+                return tab
+            await tab.close()
+        return await Tab.open(await self._chromium.browser(), self._network, self._user_agent)

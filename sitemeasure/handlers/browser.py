@@ -14,11 +14,9 @@ from analysis.feed.warc import DOM_TYPE
 from analysis.web.responses import Answer
 from sitemeasure.browser.chromium import SETTING, Chromium, find_chromium
 from sitemeasure.browser.network import Network
-from sitemeasure.browser.tab import Shown, Tab, failing_as_page
+from sitemeasure.browser.tab import Shown, Tabs, failing_as_page
 from sitemeasure.fetching import answer_of
 from sitemeasure.spider import SiteSpider
-
-_PAGES_PER_TAB = 200  # a tab grows with use
 
 
 class BrowserHandler(BaseDownloadHandler):
@@ -35,7 +33,7 @@ class BrowserHandler(BaseDownloadHandler):
         self._network = Network(crawler, spider.credentials, spider.scope, pictures=False)
         tabs = self._settings.getint("RENDER_TABS") or min((os.cpu_count() or 1) + 1, 6)
         self._room = asyncio.Semaphore(tabs)
-        self._idle: list[Tab] = []
+        self._tabs = Tabs(self._chromium, self._network, self._settings["USER_AGENT"])
 
     async def download_request(self, request: Request) -> Response:
         if not (served := request.meta.pop("served", None)):
@@ -55,26 +53,7 @@ class BrowserHandler(BaseDownloadHandler):
     async def _show(self, url: str, served: Answer) -> Shown:
         settings = self._settings
         with failing_as_page(seconds := settings.getfloat("RENDER_TIMEOUT")):
-            tab = await self._take_tab()
-            try:
-                async with asyncio.timeout(seconds) as limit:
-                    await tab.load(url, served)
-                    await tab.lengthen_lists(limit, seconds)
-                    shown = await tab.shown(settings.getint("DOWNLOAD_MAXSIZE"))
-            except Exception:
-                await tab.close()
-                raise
-        if tab.pages < _PAGES_PER_TAB:
-            self._idle.append(tab)
-        else:
-            await tab.close()
-        return shown
-
-    async def _take_tab(self) -> Tab:
-        """A new tab costs more than most pages do."""
-        while self._idle:
-            if await (tab := self._idle.pop()).is_usable():
-                return tab
-            await tab.close()
-        browser = await self._chromium.browser()
-        return await Tab.open(browser, self._network, self._settings["USER_AGENT"])
+            async with self._tabs.lend() as tab, asyncio.timeout(seconds) as limit:
+                await tab.load(url, served)
+                await tab.lengthen_lists(limit, seconds)
+                return await tab.shown(settings.getint("DOWNLOAD_MAXSIZE"))

@@ -104,7 +104,11 @@ def test_a_site_that_is_down_is_no_clean_result(serve, tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["--pages", 0], "1 or more"), (["--add=/a", "--add=/b", "--pages=1"], "Check more"), (["--add", "missing.csv"], "Cannot read missing.csv")],
+    [
+        (["--pages", 0], "1 or more"),
+        (["--add=/a", "--add=/b", "--pages=1"], "Check more"),
+        (["--add", "missing.csv"], "Cannot read missing.csv"),
+    ],
 )
 def test_bad_usage_shows_before_any_request(serve, commands, arguments, message):
     server = serve(blog())

@@ -27,7 +27,7 @@ _PLAIN_VALUE = re.compile(
     r' (?:((?:href|src|action|about|resource)="(?:[a-z]+:/*|//|#)?)'
     r"(?:[\w/.:~?=&+,;-]|%[0-9A-F]{2})+"
     r'|((?:id|for|aria-controls|aria-labelledby|datetime)=")[\w:+-]+'
-    r'|((?:title|alt|value|content|aria-label|data-[\w-]+)=")[^"\s][^"]*)(?=")',
+    r'|((?:title|alt|value|content|aria-label|on[a-z]+|data-[\w-]+)=")[^"\s][^"]*)(?=")',
     re.ASCII,
 )
 _PLAIN_LINK = re.compile(
