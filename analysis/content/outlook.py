@@ -163,15 +163,12 @@ class Outlook:
         """By family: whether its latest URL is spelled from the page that links to it."""
         latest = np.zeros(len(self.keys), int)
         latest[self.family] = np.arange(len(self.family))
-        return np.array(
-            [
-                addresses.is_command_for(
-                    url := state.urls[url_id], state.urls[state.parent[url_id]]
-                )
-                and not addresses.is_further_page(url)
-                for url_id in latest.tolist()
-            ]
-        ) & (np.array(state.parent)[latest] != NO_URL)
+        is_tool = np.zeros(len(self.keys), bool)
+        for family, url_id in enumerate(latest.tolist()):
+            url, parent = state.urls[url_id], state.parent[url_id]
+            if parent != NO_URL and addresses.is_command_for(url, state.urls[parent]):
+                is_tool[family] = not addresses.is_further_page(url)
+        return is_tool
 
 
 def _proof_by_variant(url: str, reason: Reason, *, is_tool: bool) -> float:
