@@ -23,6 +23,7 @@ _WARM_UP = 150  # requests, over which its share rises
 _GROWTH = 3  # of each guess over the last, while a list's end is not in sight
 _WIDEST_BRACKET = 0.6  # of a list's length
 _LIST_ERROR = 0.04  # of the site: a list's length is known well enough within that
+_WORTHLESS = 0.1  # content pages for each of its pages: such a list is not worth a guess
 _SEARCH_COST = 4  # requests
 
 _MOST_IDS = 400
@@ -185,7 +186,7 @@ class Survey:
         )
         slack = _LIST_ERROR * total.estimate / (total.page_values + 1e-9)
         widest = np.maximum(1, np.minimum(_WIDEST_BRACKET * (pagers.least + 1), slack))
-        gains *= pagers.most - pagers.least > widest
+        gains *= (pagers.most - pagers.least > widest) & (total.page_values > _WORTHLESS)
         # There is no upper end to the estimate before these have one.
         is_unbounded = total.is_open_list
         alike = np.maximum(sum_by(pagers.family, is_unbounded)[pagers.family], 1)

@@ -31,7 +31,7 @@ class Pick(StrEnum):
 
 
 # The levels of groups. A route is a section as first linked from another, siblings are the URLs of
-# a section that one page was first to link to, and a stage is a route at one depth in its section.
+# a section that one page was first to link to, and a stage is a section at one depth of a run.
 LEVELS = ("shape", "section", "folder", "masked", "route", "siblings", "stage")
 SHAPE, SECTION, FOLDER, MASKED, ROUTE, SIBLINGS, STAGE = range(len(LEVELS))
 FILE, PAGING = map(Hints._fields.index, ("file", "paging"))
@@ -61,6 +61,7 @@ _COUNTED = [
     ("siblings", np.int32),
     ("clicks", np.int32),  # by way of first referrers
     ("run", np.int32),  # how many of those clicks in a row, at the end, kept to its shape
+    ("entered_from", np.int32),  # the page before that run
     ("owned", np.bool_),  # whether it is spelled as a part of its first referrer
     # What came of it.
     ("turn", np.int32),  # its place among the requests from 1, or 0 while it has none
@@ -73,6 +74,7 @@ _COUNTED = [
     ("guessed", np.uint8),  # the code of a guess's outcome
     ("end", np.uint8),  # INSIDE, LAST_OR_PAST or PAST
 ]
+_PLACED = ("siblings", "run", "entered_from", "owned")
 _ROW = np.dtype(_SPELLED + _COUNTED, align=True)
 _BLANK = ((NO_URL,) * REFERRERS, *(0,) * len(_COUNTED))
 _catalogs: "WeakKeyDictionary[CrawlState, Catalog]" = WeakKeyDictionary()
@@ -290,18 +292,22 @@ class Catalog:
         for section, siblings in Counter(sections).items():
             example = examples[section]
             run = int(row["run"]) + 1 if groups[example, SHAPE] == groups[page, SHAPE] else 0
+            entered_from = int(row["entered_from"]) if run else page
+            entry = int(groups[entered_from, SECTION])
             depth = run if run < 4 else int(2 * math.log2(run))
             by_section[section] = (
                 self._groups[hash((ROUTE, here, section))],
                 self._groups[hash((SIBLINGS, page, section))],
-                self._groups[hash((STAGE, here, section, depth))],
+                self._groups[hash((STAGE, entry, section, depth))],
                 siblings,
                 run,
+                entered_from,
                 self.urls[example].startswith(stem) or 9 < number == rows["number"][example],
             )
         placed = np.array([by_section[section] for section in sections])
         groups[new, ROUTE:] = placed[:, :3]
-        rows["siblings"][new], rows["run"][new], rows["owned"][new] = placed[:, 3:].T
+        for name, column in zip(_PLACED, placed[:, 3:].T, strict=True):
+            rows[name][new] = column
         rows["clicks"][new], row["finds"] = row["clicks"] + 1, len(new)
         series = rows["series"][new]
         is_first = (self._first_members[series] == NO_URL) & (series > 0)

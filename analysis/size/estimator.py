@@ -8,9 +8,9 @@ import numpy as np
 from analysis.feed.graph import LinkGraph
 from analysis.feed.records import Outcome
 from analysis.feed.state import CrawlState
-from analysis.size.catalog import ROUTE, STAGE
+from analysis.size.catalog import STAGE
 from analysis.size.model import Model, Terms, Weights, load_model
-from analysis.size.pooling import Floats, Pool, min_by, sum_by
+from analysis.size.pooling import Floats, Pool, min_by, number_groups, sum_by
 from analysis.size.projection import Projection
 from analysis.size.recapture import MOST_FINDS
 from analysis.size.sample import WAITING, Sample
@@ -208,9 +208,10 @@ def _one_step(sample: Sample, worth: Floats) -> float:
 
 
 def _novelty(sample: Sample, worth: Floats) -> float:
-    """The share of the later pages that were first to link from their section to another."""
+    """The share of the later pages that were first to link from their template to another."""
     linked = np.flatnonzero((sample.inlinks > 0) & (sample.unlisted_chance * worth > 0.5))
-    turns = sample.rows["turn"][sample.referrer[linked]]
-    first_turns = min_by(sample.groups[ROUTE, linked], turns, sample.groups.max() + 1)
+    referrers = sample.referrer[linked]
+    routes = number_groups(sample.template[referrers], sample.template[linked])
+    first_turns = min_by(routes, sample.rows["turn"][referrers], routes.max(initial=-1) + 1)
     half = sample.catalog.turns / 2
-    return len(np.unique(first_turns[np.isfinite(first_turns) & (first_turns > half)])) / half
+    return len(np.unique(first_turns[first_turns > half])) / half

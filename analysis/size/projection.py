@@ -100,10 +100,15 @@ class Projection:
             self._in_range[id_range.members] = id_range.unseen() is not None
         self.kinds = number_groups(template)
         is_split = ~is_member & ~self._in_range
-        self._depth = np.minimum(sample.rows["run"], 3) * is_split
         self._popularity = sample.popularity * is_split
-        came_from = (self.kinds[sample.referrer] + 1) * (is_split & (sample.referrer >= 0))
-        self.strata = number_groups(self.kinds, came_from, self._depth, self._popularity)
+        # Where lists and their entries are spelled alike, only the way to a URL tells them apart.
+        came_from = (self.kinds[sample.rows["entered_from"]] + 1) * (
+            is_split & (sample.inlinks > 0)
+        )
+        self._ways = number_groups(
+            self.kinds, came_from, np.minimum(sample.rows["run"], 3) * is_split
+        )
+        self.strata = number_groups(self._ways, self._popularity)
         self.drawn = np.bincount(self.strata[sample.pages], minlength=self.strata.max() + 1) + 1.0
 
     def _count_known(self) -> None:
@@ -119,7 +124,7 @@ class Projection:
         named = sum_by(pagers.list_of, sample.unlisted_chance[pagers.members])
         self._bundle[pagers.first] = np.maximum(named + pagers.implied, 1)
 
-        templates = number_groups(self.kinds[sample.pages], self._depth[sample.pages])
+        templates = self._ways[sample.pages]
         self.recapture = Recapture(sample, self.kinds, templates, self._newness)
         self._find_bundle = self._mean_by_find(self._bundle)
 
@@ -149,7 +154,7 @@ class Projection:
             groups[[FOLDER, MASKED, SIBLINGS]] = NO_GROUP
         finer = groups[[SECTION, FOLDER, MASKED, ROUTE, STAGE, SIBLINGS]]
         finer = np.where(self._in_range[nodes], NO_GROUP, finer)
-        return np.vstack([self.kinds[nodes], self.strata[nodes], finer])
+        return np.vstack([self.kinds[nodes], finer[:-2], self.strata[nodes], finer[-2:]])
 
     def _solve(self, rounds: int) -> None:
         links, counts = self.recapture, [np.zeros(self.recapture.kinds)]

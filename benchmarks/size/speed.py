@@ -1,12 +1,13 @@
-"""What the crawl order and the estimate cost, on made-up sites of growing size.
+"""What the crawl order and the estimate cost, and how soon `size` answers beside wget2.
 
 example:
-  python -m benchmarks.size.speed
-  python -m benchmarks.size.speed 700000
+  python -m benchmarks.size.speed cost 700 70000 700000
+  python -m benchmarks.size.speed race cppreference openjdk scipy
 """
 
 import argparse
 import json
+import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -14,7 +15,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from analysis.feed.reading import Feed
+from analysis.feed.reading import Feed, find_feeds
 from analysis.feed.records import LOG_NAME, Ending, Link, LinkKind, Manifest, Outcome, UrlRecord
 from analysis.feed.state import CrawlState
 from analysis.feed.writing import FeedWriter
@@ -22,7 +23,12 @@ from analysis.order.replay import replay
 from analysis.output import format_table
 from analysis.size.summary import summarize
 from analysis.size.verdict import LiveSize
+from benchmarks import nginx
+from benchmarks.corpus import manual
+from benchmarks.crawl.speed import CONNECTIONS, wget2
+from benchmarks.timing import installed, timed
 
+_LATENCY = 0.02
 _IN_FLIGHT = 32
 _LARGEST_FEED = 100_000
 
@@ -44,7 +50,7 @@ def fetch(pages: int, url: str) -> UrlRecord:
 
 
 def crawl_cost(pages: int) -> float:
-    """Seconds in the frontier and the live estimate, beyond those of a breadth-first crawl."""
+    """CPU seconds in the frontier and the live estimate, beyond those of a breadth-first crawl."""
 
     def ours() -> None:
         feed = Feed.new(Path(), Manifest(site="site.test", starts=[address(0)]))
@@ -56,7 +62,7 @@ def crawl_cost(pages: int) -> float:
 
 
 def feed_costs(pages: int) -> tuple[float, float]:
-    """Seconds to parse the JSON of an unfinished feed of so many pages, and to estimate from it."""
+    """CPU seconds to parse the JSON of an unfinished feed of this size, and to estimate from it."""
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch)
         writer = FeedWriter(Feed.new(path, Manifest(site="site.test", starts=[address(0)])))
@@ -76,19 +82,62 @@ def _breadth_first(pages: int) -> Iterator[UrlRecord]:
 
 
 def _seconds(job: Callable[[], object]) -> float:
-    began = time.perf_counter()
+    began = time.process_time()
     job()
-    return time.perf_counter() - began
+    return time.process_time() - began
+
+
+def cost(sizes: list[str]) -> str:
+    rows = []
+    for pages in map(int, sizes or [700, 7000, 70_000]):
+        feed = [f"{s:.2f}" for s in feed_costs(pages)] if pages <= _LARGEST_FEED else [None] * 2
+        rows.append([pages, f"{1000 * crawl_cost(pages) / pages:.3f}", *feed])
+    return format_table(["pages", "ms a page in a crawl", "s to parse", "s to estimate"], rows)
+
+
+def race(manuals: list[str]) -> str:
+    """Medians of three runs, each with 16 connections to a server that waits 20 ms."""
+    rows = []
+    for name in manuals or ["cppreference", "openjdk", "scipy"]:
+        with nginx.serve(manual(name), latency=_LATENCY) as origin:
+            runs = [_race_once(f"{origin}/index.html", seed) for seed in range(3)]
+        ours, requests, estimate, theirs, pages = map(statistics.median, zip(*runs, strict=True))
+        rows.append(
+            [
+                name,
+                pages,
+                estimate,
+                requests,
+                f"{ours:.2f}",
+                f"{theirs:.2f}",
+                f"{theirs / ours:.1f}x",
+            ]
+        )
+    return format_table(
+        ["site", "pages", "estimate", "requests", "size, s", "wget2, s", "ratio"], rows
+    )
+
+
+def _race_once(start: str, seed: int) -> tuple[float, int, int, float, int]:
+    with tempfile.TemporaryDirectory() as feeds, tempfile.TemporaryDirectory() as copy:
+        options = [f"-adomain={start}", "-arate=0", "-awithin=30", f"-aseed={seed}"]
+        options += [f"-afeeds={feeds}", f"-sCONCURRENT_REQUESTS_WITHOUT_RATE={CONNECTIONS}"]
+        seconds = timed(installed("scrapy"), "crawl", "site", *options).seconds
+        feed = Feed.open(*find_feeds(Path(feeds)))
+        return (
+            seconds,
+            feed.state.answers,
+            summarize(feed).pages.estimate,
+            *wget2(start, Path(copy)),
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sizes", nargs="*", type=int, default=[700, 7000, 70_000])
-    rows = []
-    for pages in parser.parse_args().sizes:
-        feed = [f"{s:.2f}" for s in feed_costs(pages)] if pages <= _LARGEST_FEED else [None] * 2
-        rows.append([pages, f"{1000 * crawl_cost(pages) / pages:.3f}", *feed])
-    print(format_table(["pages", "ms a page in a crawl", "s to parse", "s to estimate"], rows))
+    parser.add_argument("part", choices=["cost", "race"])
+    parser.add_argument("sites", nargs="*", help="numbers of pages for cost, manuals for race")
+    arguments = parser.parse_args()
+    print((cost if arguments.part == "cost" else race)(arguments.sites))
 
 
 if __name__ == "__main__":
