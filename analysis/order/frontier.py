@@ -24,6 +24,11 @@ _MOST_OWED = 4  # requests that the survey may make up for, after it had nothing
 class Frontier:
     """Hands out each waiting URL once."""
 
+    # A crawl that is to fetch everything gains nothing from ranking, unless it is stopped early.
+    # After so many rows it draws at random, which costs next to nothing and is a sample too.
+    _ranked_rows: float = 400
+    _tally_growth = 6  # a new tally once the rows have grown by one part in so many
+
     def __init__(self, state: CrawlState, seed: int, model: Model | None = None) -> None:
         self._state, self._rng = state, np.random.default_rng(seed)
         self._network = (model or load_model()).order
@@ -59,6 +64,11 @@ class Frontier:
         waiting = np.flatnonzero(taken == 0)
         if not len(waiting):
             return False
+        if len(state.order) >= self._ranked_rows:
+            drawn = self._rng.choice(
+                waiting, min(len(waiting), 16 + len(waiting) // 4), replace=False
+            )
+            return self._hand_out(dict.fromkeys(drawn.tolist(), Pick.SAMPLE))
         self._refresh_tally()
         size = min(self._batch_size(), len(waiting))
         samples = self._samples_among(size)
@@ -70,10 +80,13 @@ class Frontier:
             candidates = np.union1d(self._shortlist, drawn)
             self._shortlist = self._rank(candidates[taken[candidates] == 0])[: _SHORTLIST + size]
             picks = dict.fromkeys(self._shortlist[: size - samples].tolist(), Pick.HUB) | picks
-        for url_id in picks:
-            self._handed_out[url_id] = True
         self._picks += size
         self._in_flight += picks
+        return self._hand_out(picks)
+
+    def _hand_out(self, picks: dict[int, Pick]) -> bool:
+        for url_id in picks:
+            self._handed_out[url_id] = True
         self._batch = list(picks.items())[::-1]
         return True
 
@@ -82,7 +95,9 @@ class Frontier:
         turns = len(self._state.order)
         if turns >= self._tally_due:
             self._tally = Tally(Sample(self._state))
-            self._tally_due = turns + 1 + turns // 12 + len(self._state.urls) // 2000
+            self._tally_due = (
+                turns + 1 + turns // self._tally_growth + len(self._state.urls) // 2000
+            )
 
     def _batch_size(self) -> int:
         """Small batches react sooner, which matters early on; large ones cost less."""
@@ -108,6 +123,9 @@ class Frontier:
 
 class SurveyFrontier(Frontier):
     """For a crawl that stops early: a survey draws the sample, and may guess URLs."""
+
+    _ranked_rows = math.inf
+    _tally_growth = 12
 
     def __init__(
         self,

@@ -84,7 +84,6 @@ class Terms:
             "disagreement": np.minimum(np.abs(np.log(projection / total)), 1),
             "unseen": hidden,
             "any unseen": np.sqrt(hidden),
-            "few pages": np.sqrt(unseen / total / self.fetched),
             "still finding": self.recent / total * (1 - waiting),
         }
         by_projection = {
@@ -103,7 +102,6 @@ class Terms:
                 for name, doubt in by_projection.items()
             },
             "dead URLs": self.dead_error / total,
-            "unmet hubs": waiting * self.unlisted / np.sqrt(self.fetched),
             "new routes": np.sqrt(self.novelty * (unseen / total + 0.02)) * self.unlisted,
             "unlike pages": self.variety * waiting / self.fetched**0.25,
         }

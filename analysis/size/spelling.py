@@ -60,8 +60,8 @@ class Spelling(NamedTuple):
 
 
 def spell(url: str) -> Spelling:
-    origin, address = origin_of(url), past_origin(url)
-    parts = _NUMBER.split(address)
+    origin = origin_of(url)
+    parts = _NUMBER.split(address := url[len(origin) :])
     top_folder = origin + (address[: address.partition("?")[0].find("/", 1) + 1] or "/")
     groups, hints, place = _spell_masked(origin, "#".join(parts[::2]).lower())
     if len(parts) > 1:

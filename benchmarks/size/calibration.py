@@ -22,7 +22,8 @@ _FIXED = {
     "projection: unseen": 0.06,
     "projection: few pages": 8,
 }
-_LEAST = {"one step: sampling": 0.55, **_FIXED}  # so that no crawl stops while it is large
+# No fit may let a crawl stop while one of these is large.
+_LEAST = {"one step: sampling": 0.55, "one step: disagreement": 0.5, "dead URLs": 1.3, **_FIXED}
 _RIDGE = 2.5e-5
 
 
@@ -31,13 +32,13 @@ class Case:
     terms: Terms
     truth: int
     weight: float
-    has_interval: bool
+    shapes_interval: bool  # whether the interval's ends are fitted to it too
     requests: float
 
 
 def calibrate(cases: Sequence[Case]) -> Weights:
     terms = Terms(*np.array([astuple(case.terms) for case in cases]).T)
-    truth, weights, has_interval, _ = np.array([astuple(case)[1:] for case in cases]).T
+    truth, weights, shapes_interval, _ = np.array([astuple(case)[1:] for case in cases]).T
     steps, trusts = terms.one_step_signs(), terms.trust_signs()
 
     def with_point(x: Floats) -> Weights:
@@ -55,7 +56,7 @@ def calibrate(cases: Sequence[Case]) -> Weights:
     below, above = (
         _named(
             doubts,
-            _fit_end(squares, sign * errors, weights * has_interval, quantile, bounds).round(2),
+            _fit_end(squares, sign * errors, weights * shapes_interval, quantile, bounds).round(2),
         )
         for sign, quantile in ((-1, _QUANTILE_BELOW), (1, _QUANTILE_ABOVE))
     )

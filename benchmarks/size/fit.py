@@ -107,10 +107,11 @@ def cases_of(
         # What counts most is the estimate near the moment at which `size` should stop.
         usual_stop = min(0.12 * site.pages, 800)
         nearness = np.exp(-(np.log(requests / usual_stop) ** 2) / 2) * (1 if has_interval else 0.5)
-        yield 0, Case(pages.terms(), site.pages, weight * nearness, has_interval, requests)
+        shapes_interval = has_interval and isinstance(site, Site)
+        yield 0, Case(pages.terms(), site.pages, weight * nearness, shapes_interval, requests)
         if site.links:
             links = Measure(projection, links_by_node(projection, LinkGraph.of(state)), 0)
-            yield 1, Case(links.terms(), site.links, weight * nearness, has_interval, requests)
+            yield 1, Case(links.terms(), site.links, weight * nearness, shapes_interval, requests)
 
 
 def _originals(sites: list[Site]) -> Iterator[tuple[int, Site, float]]:
