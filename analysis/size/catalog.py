@@ -35,6 +35,7 @@ class Pick(StrEnum):
 LEVELS = ("shape", "section", "folder", "masked", "route", "siblings", "stage")
 SHAPE, SECTION, FOLDER, MASKED, ROUTE, SIBLINGS, STAGE = range(len(LEVELS))
 FILE, PAGING = map(Hints._fields.index, ("file", "paging"))
+DEPTHS = 8  # so many depths of a run are told apart, and deeper ones only roughly
 REFERRERS = 3  # how many of the first pages to link to a URL are kept
 
 # Whether a guessed page number lay inside its list.
@@ -232,12 +233,13 @@ class Catalog:
         spelled = {url: spell(url) for url in set(guess.targets) - full}
         pager = {url for url, spelling in spelled.items() if spelling.series == own.series}
         entries = set(guess.targets) - pager
-        if len(entries - full) < _FEWEST_ENTRIES * len(full - entries):
+        # One of the links that it lacks may be that to the list's unnumbered first page.
+        if len(entries - full) < _FEWEST_ENTRIES * (len(full - entries) - 1):
             return PAST
         if not any(spelled[url].number > own.number for url in pager):
             return LAST_OR_PAST
         other, other_entries = self._last_guesses.get(series, (node, set()))
-        if entries == other_entries != full:
+        if entries == other_entries and entries - full:
             self._rows["end"][other] = LAST_OR_PAST
             return LAST_OR_PAST
         self._last_guesses[series] = node, entries
@@ -294,7 +296,7 @@ class Catalog:
             run = int(row["run"]) + 1 if groups[example, SHAPE] == groups[page, SHAPE] else 0
             entered_from = int(row["entered_from"]) if run else page
             entry = int(groups[entered_from, SECTION])
-            depth = run if run < 4 else int(2 * math.log2(run))
+            depth = run if run < DEPTHS else DEPTHS + int(2 * math.log2(run / DEPTHS))
             by_section[section] = (
                 self._groups[hash((ROUTE, here, section))],
                 self._groups[hash((SIBLINGS, page, section))],

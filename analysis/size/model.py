@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 MODEL_PATH = Path(__file__).with_name("model.json")
 
+_AMPLE_SAMPLE = 1400  # pages
 _PAGED_ERROR = 0.25  # with this relative error, half of what pagers will link to is believed
 
 
@@ -86,11 +87,13 @@ class Terms:
             "any unseen": np.sqrt(hidden),
             "still finding": self.recent / total * (1 - waiting),
         }
+        shortfall = np.maximum(1 - self.fetched / _AMPLE_SAMPLE, 0)
         by_projection = {
             "sampling": sampling,
             "skew": np.log1p(self.skew_error / projection),
             "unseen": unseen / total,
-            "few pages": (unseen / total) ** 2 / np.sqrt(self.fetched),
+            # A rare large list leaves no trace in a small sample.
+            "few pages": (unseen / total) ** 2 * (10 / np.sqrt(self.fetched) + np.sqrt(shortfall)),
         }
         return {
             **{

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.size.catalog import FOLDER, MASKED, ROUTE, SECTION, SHAPE, SIBLINGS, STAGE
+from analysis.size.catalog import DEPTHS, FOLDER, MASKED, ROUTE, SECTION, SHAPE, SIBLINGS, STAGE
 from analysis.size.ids import IdRange
 from analysis.size.pagers import Pagers
 from analysis.size.pooling import (
@@ -105,10 +105,9 @@ class Projection:
         came_from = (self.kinds[sample.rows["entered_from"]] + 1) * (
             is_split & (sample.inlinks > 0)
         )
-        self._ways = number_groups(
-            self.kinds, came_from, np.minimum(sample.rows["run"], 3) * is_split
-        )
-        self.strata = number_groups(self._ways, self._popularity)
+        depth = np.minimum(sample.rows["run"], DEPTHS) * is_split
+        self._ways = number_groups(self.kinds, came_from, np.minimum(depth, 3))
+        self.strata = number_groups(self._ways, depth, self._popularity)
         self.drawn = np.bincount(self.strata[sample.pages], minlength=self.strata.max() + 1) + 1.0
 
     def _count_known(self) -> None:

@@ -20,7 +20,7 @@ _FIXED = {
     "projection: sampling": 2.2,
     "projection: skew": 0.7,
     "projection: unseen": 0.06,
-    "projection: few pages": 8,
+    "projection: few pages": 0.4,
 }
 # No fit may let a crawl stop while one of these is large.
 _LEAST = {"one step: sampling": 0.55, "one step: disagreement": 0.5, "dead URLs": 1.3, **_FIXED}

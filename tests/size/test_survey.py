@@ -115,3 +115,23 @@ def test_the_interval_holds_where_size_stops_on_generated_sites():
     misses = np.array([score.miss for score in scores])
     assert (misses == 1).mean() >= 0.85 and misses.max() < 1.5
     assert np.median(requests) < 1000
+
+
+def test_further_pages_with_no_entries_of_their_own_are_inside_their_list():
+    site = GeneratedSite("book", 0)
+    book = site.add(1, "/read/{}")
+    site.paginate(book, Pager("/page-{}"), np.array([900]))
+    site.show(book, everywhere=False)
+    assert estimate_size(surveyed(site, 150)).pages.estimate == pytest.approx(900, rel=0.15)
+
+
+@pytest.mark.parametrize("fan_outs", [(30, 25), (6, 6, 6, 6, 6)])
+def test_lists_are_told_from_entries_that_are_spelled_alike(fan_outs):
+    site = GeneratedSite("flat", 0)
+    pages = site.add(40_000, "/{}")
+    site.link_related(pages, 3)
+    for level, fan_out in enumerate(fan_outs):
+        pages = site.add_lists(pages, np.arange(pages.count) // fan_out, "/{}" + "x" * (level + 1))
+    site.show(pages)
+    pages = estimate_size(surveyed(site, 600)).pages
+    assert pages.low <= site.pages <= pages.high < 2.5 * site.pages
