@@ -85,7 +85,7 @@ class Terms:
             "disagreement": np.minimum(np.abs(np.log(projection / total)), 1),
             "unseen": hidden,
             "any unseen": np.sqrt(hidden),
-            "still finding": self.recent / total * (1 - waiting),
+            "still finding": self.recent / total * (1 - waiting) * np.minimum(20 * self.backlog, 1),
         }
         shortfall = np.maximum(1 - self.fetched / _AMPLE_SAMPLE, 0)
         by_projection = {

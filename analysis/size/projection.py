@@ -34,6 +34,7 @@ _ID_ERROR = 0.1  # ids may answer that nothing links to
 _ID_WEIGHT = 20
 _SLIGHT = 0.1  # of the usual page's worth: pages worth less may go on without end
 _LONG_CHAIN = 30  # rounds
+_CHAIN_SAY = 0.2
 _FEWEST_ENDS = 5
 _RARE_ENDS = 0.2  # of a chain's pages
 _TINY = 1e-9
@@ -90,6 +91,10 @@ class Projection:
         self._solve(_ROUNDS)
         if self._in_range.any():
             self._weigh_ids()
+        for id_range in self.ranges:  # guesses have cut its chain into pieces that seem to end
+            kind = self.kinds[id_range.members[0]]
+            if len(id_range.hits) and not self._in_range[id_range.members[0]]:
+                self._is_unbounded[kind] |= self.recapture.feeds_itself[kind]
 
     def _stratify(self) -> None:
         sample, is_member = self.sample, self.pagers.is_member
@@ -188,12 +193,15 @@ class Projection:
         sample, run = self.sample, self.sample.rows["run"]
         shape, size = sample.groups[SHAPE], sample.groups[SHAPE].max() + 1
         in_chain = (run > 1) & ~self.pagers.is_member & np.isnan(self._id_counts)[self.kinds]
-        in_chain &= self.recapture.feeds_itself[self.kinds]
         walked, tips = (nodes[in_chain[nodes]] for nodes in (sample.pages, sample.waiting))
         ended = walked[~np.isin(walked, sample.referrer[in_chain])]
         steps, ends = (np.bincount(shape[nodes], minlength=size) for nodes in (walked, ended))
         longest = np.where(ends < _FEWEST_ENDS, 0, max_by(shape[ended], run[ended], size, 0))
-        is_walking = (steps > 0) & (ends <= _RARE_ENDS * steps)
+        found = np.bincount(shape[in_chain & (run > 2)], minlength=size)
+        is_walking = (steps > 0) & (ends <= _RARE_ENDS * steps) & (found <= 2 * steps)
+        # A chain through entries that lists show as well hides nothing.
+        links = self.recapture
+        tips = tips[np.isin(tips, links.singletons[links.says > _CHAIN_SAY])]
         is_deep = run[tips] > np.maximum(longest[shape[tips]], 2)
         return np.asarray(
             tips[is_walking[shape[tips]] & is_deep & matters[tips] & sample.unlisted[tips]]

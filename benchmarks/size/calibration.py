@@ -23,7 +23,8 @@ _FIXED = {
     "projection: few pages": 0.4,
 }
 # No fit may let a crawl stop while one of these is large.
-_LEAST = {"one step: sampling": 0.55, "one step: disagreement": 0.5, "dead URLs": 1.3, **_FIXED}
+_LEAST_BELOW = {"dead URLs": 1.3}
+_LEAST_ABOVE = {"dead URLs": 1.3, "one step: sampling": 0.55, "one step: disagreement": 1.2}
 _RIDGE = 2.5e-5
 
 
@@ -52,14 +53,13 @@ def calibrate(cases: Sequence[Case]) -> Weights:
     unseen, trust = point.unseen(terms)
     errors, doubts = np.log(truth / (terms.known + unseen)), terms.doubts(unseen, trust)
     squares = np.array(list(doubts.values())).T ** 2
-    bounds = [(_LEAST.get(name, 0), _FIXED.get(name)) for name in doubts]
-    below, above = (
-        _named(
-            doubts,
-            _fit_end(squares, sign * errors, weights * shapes_interval, quantile, bounds).round(2),
-        )
-        for sign, quantile in ((-1, _QUANTILE_BELOW), (1, _QUANTILE_ABOVE))
-    )
+
+    def end(sign: int, quantile: float, least: dict[str, float]) -> dict[str, float]:
+        bounds = [((least | _FIXED).get(name, 0), _FIXED.get(name)) for name in doubts]
+        fitted = _fit_end(squares, sign * errors, weights * shapes_interval, quantile, bounds)
+        return _named(doubts, fitted.round(2))
+
+    below, above = end(-1, _QUANTILE_BELOW, _LEAST_BELOW), end(1, _QUANTILE_ABOVE, _LEAST_ABOVE)
     return replace(point, below=below, above=above)
 
 
