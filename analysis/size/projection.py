@@ -34,7 +34,6 @@ _ID_ERROR = 0.1  # ids may answer that nothing links to
 _ID_WEIGHT = 20
 _SLIGHT = 0.1  # of the usual page's worth: pages worth less may go on without end
 _LONG_CHAIN = 30  # rounds
-_CHAIN_SAY = 0.2
 _FEWEST_ENDS = 5
 _RARE_ENDS = 0.2  # of a chain's pages
 _TINY = 1e-9
@@ -111,8 +110,8 @@ class Projection:
             is_split & (sample.inlinks > 0)
         )
         depth = np.minimum(sample.rows["run"], DEPTHS) * is_split
-        self._ways = number_groups(self.kinds, came_from, np.minimum(depth, 3))
-        self.strata = number_groups(self._ways, depth, self._popularity)
+        self._ways = number_groups(self.kinds, came_from, depth)
+        self.strata = number_groups(self._ways, self._popularity)
         self.drawn = np.bincount(self.strata[sample.pages], minlength=self.strata.max() + 1) + 1.0
 
     def _count_known(self) -> None:
@@ -200,8 +199,7 @@ class Projection:
         found = np.bincount(shape[in_chain & (run > 2)], minlength=size)
         is_walking = (steps > 0) & (ends <= _RARE_ENDS * steps) & (found <= 2 * steps)
         # A chain through entries that lists show as well hides nothing.
-        links = self.recapture
-        tips = tips[np.isin(tips, links.singletons[links.says > _CHAIN_SAY])]
+        tips = tips[self.recapture.feeds_itself[self.kinds[tips]]]
         is_deep = run[tips] > np.maximum(longest[shape[tips]], 2)
         return np.asarray(
             tips[is_walking[shape[tips]] & is_deep & matters[tips] & sample.unlisted[tips]]

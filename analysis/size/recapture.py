@@ -124,11 +124,6 @@ class Recapture:
         return self._by_kind(self._say * self._looping) > 0.3
 
     @property
-    def says(self) -> Floats:
-        """By singleton: its source's weight in its kind's count."""
-        return self._say[self._source[self.find_of]]
-
-    @property
     def discounted(self) -> Floats:
         """By find: its singletons that are not taken as typical."""
         return self.found - self._typical
