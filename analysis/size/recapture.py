@@ -94,7 +94,7 @@ class Recapture:
         self.repeat_rate = sum_by(self._kind[source[0]], self._pair_rates, self.kinds)
         self.single_rate = self._by_kind(say**2 / self._links)
         self._brake = self._by_kind(_BRAKE * self._looping * (say / self._size) ** 2)
-        rate = self.single_rate + self._brake + self.repeat_rate / np.sqrt(self.skew)
+        rate = self.single_rate + self._brake + self.repeat_rate / self.skew
         self._rate = np.where(rate > 0, rate, np.inf)
         return 1 / self._rate
 
@@ -135,7 +135,9 @@ class Recapture:
 
     def variances(self) -> tuple[Floats, Floats]:
         """By kind, of the count's logarithm: from few doubletons, and from unequal popularity."""
-        pairs = sum_by(self._kind[self._pairs[1][0]], self._pair_rates**2, self.kinds) / self.skew
+        pairs = (
+            sum_by(self._kind[self._pairs[1][0]], self._pair_rates**2, self.kinds) / self.skew**2
+        )
         one_more = self._by_kind(2 * self._shareable * (self._say / self._size) ** 2)
         error = np.sqrt(pairs + one_more**2) / self._rate
         return np.log1p(error) ** 2, (np.log(self.skew) * (1 - self.response) / 2) ** 2
