@@ -110,8 +110,8 @@ class Projection:
             is_split & (sample.inlinks > 0)
         )
         depth = np.minimum(sample.rows["run"], DEPTHS) * is_split
-        self._ways = number_groups(self.kinds, came_from, depth)
-        self.strata = number_groups(self._ways, self._popularity)
+        self._templates = number_groups(self.kinds, depth)
+        self.strata = number_groups(self._templates, came_from, self._popularity)
         self.drawn = np.bincount(self.strata[sample.pages], minlength=self.strata.max() + 1) + 1.0
 
     def _count_known(self) -> None:
@@ -127,7 +127,7 @@ class Projection:
         named = sum_by(pagers.list_of, sample.unlisted_chance[pagers.members])
         self._bundle[pagers.first] = np.maximum(named + pagers.implied, 1)
 
-        templates = self._ways[sample.pages]
+        templates = self._templates[sample.pages]
         self.recapture = Recapture(sample, self.kinds, templates, self._newness)
         self._find_bundle = self._mean_by_find(self._bundle)
 

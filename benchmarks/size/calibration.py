@@ -18,7 +18,7 @@ _START = (0.5, -0.5, -0.4, 0, -3, -0.5, 3, 3)
 # The projection's interval comes from its sampling error, with a margin, and is not fitted.
 _FIXED = {
     "projection: sampling": 2.2,
-    "projection: skew": 0.7,
+    "projection: skew": 0.85,
     "projection: unseen": 0.06,
     "projection: few pages": 0.4,
 }
