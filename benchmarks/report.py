@@ -42,11 +42,16 @@ def measure(name: str, checkout: Path) -> str:
             sys.executable, "-c", program, *arguments, cwd=checkout, PYTHONPATH=str(checkout)
         )
 
+    def if_known(command: str, option: str) -> list[str]:
+        return [option] if option.split("=")[0] in run(command, "--help").output.decode() else []
+
     with tempfile.TemporaryDirectory() as feeds:
         with serve(generated(f"report-{name}", SITES[name])) as origin:
-            run("crawl", origin, "--rate", 0, "--feeds", feeds)
+            run(
+                "crawl", origin, "--rate", 0, "--feeds", feeds, *if_known("crawl", "--render=never")
+            )
         report = Path(feeds, "report.html")
-        offline = ["--no-thumbnails"] * (b"--no-thumbnails" in run("report", "--help").output)
+        offline = if_known("report", "--no-thumbnails")
         first, second = (run("report", feeds, "-o", report, *offline) for _ in range(2))
         return (
             f"{name}: {first.cpu_seconds:.1f} CPU s and {first.megabytes} MB of memory, "

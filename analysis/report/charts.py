@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.output import counted
-from analysis.planning.result import Plan
 from analysis.size.estimator import Interval
 from analysis.size.history import Stop
 
@@ -33,7 +32,6 @@ class Chart:
     line: str
     reference: str = ""
     band: str = ""
-    mark: Point | None = None
 
 
 _ACROSS, _UP = (56, 410), (210, 28)  # the plot within a picture of 430 by 255
@@ -73,22 +71,6 @@ def in_links(links_in: NDArray[np.intp]) -> Chart:
         y,
         _points(x, y, list(zip(links, 100 * shares, strict=True))),
         reference=_points(x, y, list(zip(links, 100 / links, strict=True))),
-    )
-
-
-def coverage(plan: Plan) -> Chart | None:
-    if len(plan.curve) < 2 or not plan.total:
-        return None
-    own = (plan.budget or plan.page_limit or 0, 100 * plan.covered / plan.total)
-    curve = sorted([*((each.budget, 100 * each.covered / plan.total) for each in plan.curve), own])
-    unit = "Pages in the sample" if plan.page_limit else "Tags and attributes in the sample"
-    x, y = _axis(unit, curve[-1][0], _ACROSS), _axis("Covered", 100, _UP, "%")
-    points = ", ".join(
-        f"{math.floor(share)}% at {budget:,}" for budget, share in dict(curve).items()
-    )
-    mark = (x.place(own[0]), y.place(own[1]))
-    return Chart(
-        f"What other samples would cover: {points}.", x, y, _points(x, y, curve), mark=mark
     )
 
 

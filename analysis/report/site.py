@@ -77,7 +77,6 @@ def describe_site(feed: Feed, plan: Plan | None) -> SiteDescription:
     if content.count:
         drawn = {
             "history": charts.history(estimate_history(feed), size.content_pages),
-            "coverage": charts.coverage(plan) if plan else None,
             "in_links": charts.in_links(traits.links_in[traits.graph.is_page]),
         }
     return SiteDescription(

@@ -15,6 +15,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean, geometric_mean
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 import sitemeasure
@@ -27,6 +28,12 @@ from benchmarks.nginx import serve
 
 SEEDS = range(3)
 LARGE = 0.05
+
+
+class Count(NamedTuple):
+    error: float  # a factor
+    is_met: bool  # whether any page of the kind was fetched; if not, it is counted as 1
+    holds: bool  # whether the interval holds the truth
 
 
 def b_cubed(kinds: Sequence[str], groups: Sequence[Hashable]) -> float:
@@ -53,11 +60,13 @@ def score_grouping(root: Path, kinds: dict[str, str]) -> list[float]:
     return [b_cubed(list(kinds.values()), groups) for groups in (folders, *found)]
 
 
-def score_counts(root: Path, kinds: dict[str, str]) -> Iterator[tuple[float, bool]]:
-    """For each seed and large kind: its count's error after a tenth, and if the interval holds."""
+def score_counts(root: Path, kinds: dict[str, str]) -> Iterator[Count]:
+    """The count of each large kind after a tenth of the pages, for each seed."""
 
     def crawl(name: str, **options: int):
-        feed = sitemeasure.crawl(origin, rate=0, feeds=Path(scratch, name), **options)
+        feed = sitemeasure.crawl(
+            origin, rate=0, render="never", feeds=Path(scratch, name), **options
+        )
         typed = feed.pages.dropna(subset="type")
         paths = (unquote(urlsplit(url).path)[1:] for url in typed["url"])
         stated = [kinds.get(path) or kinds.get(f"{path}index.html", "") for path in paths]
@@ -76,7 +85,8 @@ def score_counts(root: Path, kinds: dict[str, str]) -> Iterator[tuple[float, boo
                     estimate = max(sum(count.estimate * share for count, share in parts), 1)
                     low = sum(count.low * share for count, share in parts)
                     high = sum((count.high or math.inf) * share for count, share in parts)
-                    yield max(estimate / pages, pages / estimate), low <= pages <= high
+                    error = max(estimate / pages, pages / estimate)
+                    yield Count(error, bool(parts), low <= pages <= high)
 
 
 def unpacked(archive: Path, name: str) -> Path:
@@ -95,10 +105,13 @@ def main() -> None:
     labels = sorted(arguments.data.glob("*.kinds.json"))
     rows, scores, counts = [], [], []
 
-    def add_row(name: str, f_scores: Sequence[float], counted: list[tuple[float, bool]]) -> None:
-        errors, holds = zip(*counted, strict=True)
-        figures = [*f_scores, geometric_mean(errors), max(errors)]
-        rows.append([name, *(f"{figure:.2f}" for figure in figures), f"{fmean(holds):.0%}"])
+    def add_row(name: str, f_scores: Sequence[float], counted: list[Count]) -> None:
+        met = [count for count in counted if count.is_met]
+        errors = [geometric_mean(count.error for count in each) for each in (counted, met)]
+        shares = [len(met) / len(counted), fmean(count.holds for count in met)]
+        rows.append(
+            [name, *map("{:.2f}".format, [*f_scores, *errors]), *map("{:.0%}".format, shares)]
+        )
 
     for name in arguments.sites or [file.name.partition(".")[0] for file in labels]:
         kinds = json.loads((arguments.data / f"{name}.kinds.json").read_text())
@@ -107,7 +120,7 @@ def main() -> None:
         counts += (own := list(score_counts(root, kinds)))
         add_row(name, scores[-1], own)
     add_row("mean", [fmean(column) for column in zip(*scores, strict=True)], counts)
-    header = ["site", "F, folders", "F, body hidden", "F", "error at a tenth", "worst", "held"]
+    header = ["site", "F, folders", "F, body hidden", "F", "error", "if met", "met", "held"]
     print(format_table(header, rows))
 
 

@@ -91,7 +91,7 @@ def _plan(
         return None
     if sample:
         return plan_from_file(feed_source(feed), sample, progress)
-    return make_plan(feed_source(feed), progress=progress, **options)
+    return make_plan(feed_source(feed), progress=progress, curve=False, **options)
 
 
 def _thumbnails(
