@@ -1,6 +1,6 @@
 """The patterns of one element: how its children stand in it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -22,6 +22,7 @@ FORM = "a form with "  # and the names of its fields
 TEXT = "#text"
 DOCUMENT = "#document"
 
+_MOST_NAMES = 200
 _NONE: frozenset[str] = frozenset()
 _CHILDREN_OF_LISTS = {"ul": words("li"), "ol": words("li"), "dl": words("dt dd div")}
 _LISTS_OF_ITEMS = {"li": words("ul ol menu"), "dt": words("dl div"), "dd": words("dl div")}
@@ -44,7 +45,7 @@ class Summary(NamedTuple):
     outside_landmarks: frozenset[str] = _NONE  # places in it that are in no landmark so far
     notable: frozenset[str] = _NONE  # descendants that matter at any depth
     fields: frozenset[str] = _NONE
-    row_widths: frozenset[int] = frozenset()
+    row_widths: frozenset[int] = frozenset()  # the least and the most columns
     first_heading: Heading | None = None
     last_heading: str = ""
 
@@ -68,13 +69,14 @@ def examine(tag: Tag, children: Sequence[Summary]) -> tuple[Summary, frozenset[P
     has_name = tag.has_name or any(child.has_name for child in shown)
     first_heading, last_heading = _follow_headings(element, children, patterns)
 
-    fields = _NONE.union([tag.field] if tag.field else [], *(child.fields for child in distinct))
+    fields = _join([tag.field] if tag.field else [], *(child.fields for child in distinct))
     if element == "form":
         if fields:
             patterns.add((weights.FORM, FORM + ", ".join(sorted(fields))))
         fields = _NONE
 
-    row_widths = frozenset(width for child in distinct for width in child.row_widths)
+    widths = sorted(width for child in distinct for width in child.row_widths)
+    row_widths = frozenset(widths[:1] + widths[-1:])
     if element == "tr":
         row_widths = frozenset([sum(child.tag.columns for child in children)])
     elif element == "table":
@@ -99,6 +101,12 @@ def examine(tag: Tag, children: Sequence[Summary]) -> tuple[Summary, frozenset[P
     if element == DOCUMENT:
         patterns.update(_page_patterns(summary))
     return summary, frozenset(patterns)
+
+
+def _join(*groups: Iterable[str]) -> frozenset[str]:
+    """With a limit, since each ancestor copies the set, and a page may nest without end."""
+    names = _NONE.union(*groups)
+    return names if len(names) <= _MOST_NAMES else frozenset(sorted(names)[:_MOST_NAMES])
 
 
 def _order_patterns(parent: str, children: list[str]) -> Iterator[Pattern]:
@@ -174,7 +182,7 @@ def _find_outside_landmarks(tag: Tag, children: set[Summary]) -> tuple[bool, fro
         for child in children
         if child.has_content and not child.holds_landmark and child.tag.element != TEXT
     ]
-    return True, _NONE.union(places, *(child.outside_landmarks for child in children))
+    return True, _join(places, *(child.outside_landmarks for child in children))
 
 
 def _page_patterns(page: Summary) -> Iterator[Pattern]:
