@@ -8,8 +8,6 @@ from contextlib import suppress
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-
 from analysis.audit.checks import PageCheck, add_check, read_checks
 from analysis.audit.findings import Audit, save_audit, summarize_checks
 from analysis.audit.sample import AuditSample, choose_sample
@@ -23,8 +21,6 @@ from analysis.planning.patterns.site import read_patterns
 from analysis.planning.progress import Progress, progress_bar
 from analysis.planning.sources import feed_source
 from analysis.size.summary import summarize
-from analysis.size.verdict import feed_size
-from analysis.types.counting import count_types
 from sitemeasure.browser.axe import check_page, load_script
 from sitemeasure.browser.chromium import SETTING, find_chromium
 from sitemeasure.browser.live import open_browser
@@ -33,7 +29,7 @@ from sitemeasure.runner import Stop, project_settings, run_crawl
 from sitemeasure.spider import SiteSpider
 
 # The crawl doubles from the first of these to the second, until it finds little new markup.
-FEWEST_PAGES, MOST_PAGES = 500, 4_000
+FEWEST_PAGES, MOST_PAGES = 1_000, 4_000
 _MOST_TABS = 4
 _REPEATED = "These checks are those of an earlier run. To check the site again, add --fresh."
 
@@ -73,7 +69,9 @@ def run_audit(
             f"{failed[0].url} ({failed[0].error}). Once that is mended, run the same command."
         )
     is_repeat = all(check.time < began for check in checks)
-    audit = _summarize(feed, sample, checks, notes + [_REPEATED] * is_repeat)
+    size = summarize(feed, shuffles=0, types=())
+    notes += [*[_REPEATED] * is_repeat, *size.notes()]
+    audit = summarize_checks(sample, checks, size.content_pages, notes)
     save_audit(feed.path, audit)
     return feed, audit
 
@@ -121,13 +119,3 @@ async def _check(
     if stop.done():
         raise KeyboardInterrupt
     return [checks[url] for url in sample.urls]
-
-
-def _summarize(feed: Feed, sample: AuditSample, checks: list[PageCheck], notes: list[str]) -> Audit:
-    """Within each type, the pages fetched stand for those that were not."""
-    types = count_types(feed.state, feed_size(feed))
-    size = summarize(feed, shuffles=0, types=types.types)
-    factors = np.array([each.pages.estimate / each.fetched for each in types.types] + [0])
-    type_of = types.type_of[[feed.state.ids[url] for url in sample.site.urls]]
-    stands_for = factors[type_of] * sample.site.is_content
-    return summarize_checks(sample, checks, size.content_pages, stands_for, [*notes, *size.notes()])

@@ -17,7 +17,7 @@ from analysis.audit.sizing import Sizer
 from analysis.errors import SitemeasureError
 from analysis.output import counted, replacing
 from analysis.planning.result import Plan
-from analysis.planning.sets import Floats, Ids
+from analysis.planning.sets import Ids
 from analysis.size.estimator import Interval
 
 RESULT_NAME = "audit.json"
@@ -85,18 +85,15 @@ def summarize_checks(
     sample: AuditSample,
     checks: Sequence[PageCheck],
     total: Interval,
-    stands_for: Floats,
     notes: Sequence[str] = (),
 ) -> Audit:
-    """`total` is the site's content pages. By page, `stands_for` is its share of them."""
+    """`total` is the site's content pages."""
     site = sample.site
     done = [check for check in checks if not check.error]
     numbers = {url: page for page, url in enumerate(site.urls) if site.is_content[page]}
     urls = [check.url for check in done if check.url in numbers]
     checked = np.array([numbers[url] for url in urls], np.int64)
-    unchecked = stands_for.copy()
-    unchecked[checked] -= 1
-    sizer = Sizer(site, checked, np.isin(urls, list(sample.random_urls)), np.maximum(unchecked, 0))
+    sizer = Sizer(site, checked, np.isin(urls, list(sample.random_urls)), sample.unfetched)
 
     causes: defaultdict[tuple[str, str], dict[str, Failure]] = defaultdict(dict)
     for check in done:

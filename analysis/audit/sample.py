@@ -8,14 +8,19 @@ from itertools import islice
 
 import numpy as np
 
+from analysis.audit.seeking import AT_RANDOM
+from analysis.feed.reading import Feed
 from analysis.planning.patterns.site import Markup, read_patterns
 from analysis.planning.patterns.weights import Risk
 from analysis.planning.planner import make_plan
 from analysis.planning.problem import Problem, greedy_steps
 from analysis.planning.progress import Progress, silent
 from analysis.planning.result import Plan, Role
-from analysis.planning.sets import Ids
+from analysis.planning.sets import Floats, Ids
 from analysis.planning.sources import Source
+from analysis.size.catalog import Pick
+from analysis.size.verdict import feed_size
+from analysis.types.counting import count_types
 
 PAGES_BY_HAND = 20
 _SHARE_AT_RANDOM = 0.5  # at least, unless few pages are checked
@@ -28,6 +33,7 @@ class AuditSample:
     plan: Plan  # the pages to check by hand
     urls: list[str]  # all that the browser checks
     random_urls: frozenset[str]
+    unfetched: Floats  # by page: how many pages that the crawl did not fetch it stands for
 
 
 def choose_sample(
@@ -58,10 +64,11 @@ def choose_sample(
 
     room = pages - len(urls)
     unusual = _unusual_pages(site, taken, max(room - int(pages * _SHARE_AT_RANDOM), 0))
-    drawn = _draw_by_type(site, np.append(taken, unusual), room - len(unusual), seed)
+    unfetched = _share_out_unfetched(site, source.feed)
+    drawn = _draw_by_type(site, 1 + unfetched, np.append(taken, unusual), room - len(unusual), seed)
     random_urls += [site.urls[page] for page in drawn]
     urls += [site.urls[page] for page in (*unusual, *drawn)]
-    return AuditSample(site, plan, urls, frozenset(random_urls))
+    return AuditSample(site, plan, urls, frozenset(random_urls), unfetched)
 
 
 def _unusual_pages(site: Markup, taken: Ids, most: int) -> Ids:
@@ -77,12 +84,32 @@ def _unusual_pages(site: Markup, taken: Ids, most: int) -> Ids:
     return np.fromiter(islice([*pages, *(firsts[each] for each in sorted(unseen))], most), np.int64)
 
 
-def _draw_by_type(site: Markup, taken: Ids, count: int, seed: int) -> Ids:
-    """A systematic sample, which gives each type its share and each page the same chance."""
+def _share_out_unfetched(site: Markup, feed: Feed | None) -> Floats:
+    """Within each type, among the pages that the crawl drew at random. Its others are unusual."""
+    shares = np.zeros(len(site.urls))
+    if feed is None or feed.complete:
+        return shares
+    state, types = feed.state, count_types(feed.state, feed_size(feed))
+    ids = [state.ids[url] for url in site.urls]
+    picks = np.array([row.pick or "" for url_id in ids if (row := state.rows[url_id])])
+    for index, page_type in enumerate(types.types):
+        is_of_type = (types.type_of[ids] == index) & site.is_content
+        # An earlier crawl has only its own samples, and a small type may have none.
+        choices = is_of_type & (picks == AT_RANDOM), is_of_type & (picks == Pick.SAMPLE), is_of_type
+        if (proxies := next(filter(np.any, choices), None)) is not None:
+            shares[proxies] = (page_type.pages.estimate - page_type.fetched) / proxies.sum()
+    return shares
+
+
+def _draw_by_type(site: Markup, weights: Floats, taken: Ids, count: int, seed: int) -> Ids:
+    """A systematic sample: each type gets its share, and each page a chance by its weight."""
     rng = np.random.default_rng(seed)
-    pages = rng.permutation(np.setdiff1d(np.flatnonzero(site.is_content), taken))
-    pages = pages[np.argsort(site.types[pages], kind="stable")]
-    if count >= len(pages):
-        return pages
-    places = (np.arange(count) + rng.random()) * len(pages) / max(count, 1)
-    return np.take(pages, places.astype(np.int64))
+    drawn = np.zeros(0, np.int64)
+    pages = np.setdiff1d(np.flatnonzero(site.is_content), taken)
+    while (left := count - len(drawn)) and len(pages := np.setdiff1d(pages, drawn)):
+        pages = rng.permutation(pages)
+        pages = pages[np.argsort(site.types[pages], kind="stable")]
+        ends = np.cumsum(weights[pages])
+        places = (np.arange(left) + rng.random()) * ends[-1] / left
+        drawn = np.union1d(drawn, pages[np.searchsorted(ends, places)])  # a page may be hit twice
+    return drawn

@@ -17,10 +17,10 @@ from analysis.planning.patterns.site import Markup
 from analysis.types.patterns import spell
 from analysis.types.sketch import split_sketch
 
-NEW_MARKUP = "new markup"
+NEW_MARKUP, AT_RANDOM = "new markup", "at random"
 
 _FIRST_URLS = 150  # the home page's links come first, as they lead to contact, help and the like
-_USUAL_EVERY = 3
+_TURNS = (NEW_MARKUP, AT_RANDOM, NEW_MARKUP, AT_RANDOM, None, AT_RANDOM)  # None is the usual way
 _DRY = 0.01
 
 
@@ -49,7 +49,11 @@ class _Group:
 
 
 class MarkupFrontier(Frontier):
-    """Every third URL is the usual frontier's, which finds more URLs and serves the estimate."""
+    """Takes turns at three ways to choose a URL.
+
+    One seeks new markup. One draws any waiting URL, and its pages stand for those never fetched.
+    The usual one finds more URLs.
+    """
 
     def __init__(self, state: CrawlState, seed: int) -> None:
         super().__init__(state, seed)
@@ -58,9 +62,10 @@ class MarkupFrontier(Frontier):
     def pop(self) -> tuple[int, str] | None:
         seeker = self._seeker
         seeker.catch_up()
-        is_own_turn = seeker.first or len(seeker.taken) % _USUAL_EVERY
-        own = next(filter(self.take, seeker.candidates()), None) if is_own_turn else None
-        pick = super().pop() if own is None else (own, NEW_MARKUP)
+        way = NEW_MARKUP if seeker.first else _TURNS[len(seeker.taken) % len(_TURNS)]
+        candidates = seeker.candidates() if way == NEW_MARKUP else seeker.shuffled()
+        own = next(filter(self.take, candidates), None) if way else None
+        pick = (own, way) if way and own is not None else super().pop()
         if pick:
             seeker.count(pick[0])
         return pick
@@ -76,6 +81,7 @@ class _Seeker:
         self._groups: dict[Hashable, _Group] = {}
         self._group_of: list[_Group] = []  # by URL id
         self._queue: list[tuple[float, float, _Group]] = []
+        self._undrawn: list[int] = []
         self._features: set[int] = set()
         self._rows_seen = 0
 
@@ -89,6 +95,7 @@ class _Seeker:
         for url_id in range(len(self._group_of), len(state.urls)):
             group = self._groups.setdefault(_spelling(state.urls[url_id]), _Group())
             group.waiting.append(url_id)
+            self._undrawn.append(url_id)
             self._group_of.append(group)
             changed[group] = True
             if url_id < _FIRST_URLS:
@@ -119,10 +126,17 @@ class _Seeker:
                 if ticket != group.ticket or not (urls := group.waiting):
                     heapq.heappop(self._queue)
                     continue
-                at = self._rng.randrange(len(urls))
-                urls[at], urls[-1] = urls[-1], urls[at]
-                url_id = urls.pop()
+                url_id = self._draw(urls)
             yield url_id
+
+    def shuffled(self) -> Iterator[int]:
+        while self._undrawn:
+            yield self._draw(self._undrawn)
+
+    def _draw(self, urls: list[int]) -> int:
+        at = self._rng.randrange(len(urls))
+        urls[at], urls[-1] = urls[-1], urls[at]
+        return urls.pop()
 
 
 def _spelling(url: str) -> Hashable:

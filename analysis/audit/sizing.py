@@ -36,14 +36,18 @@ class _Models:
     log_prior: Floats  # by model
     cell_priors: Floats  # and the five numbers above
     holds: NDArray[np.bool_]  # and checked page
-    unchecked: Floats  # pages
+    unchecked: Floats  # pages that were fetched
+    unfetched: Floats  # as estimated
 
 
 class Sizer:
-    def __init__(self, site: Markup, checked: Ids, is_random: Flags, unchecked: Floats) -> None:
-        """`checked` are content pages. By page, `unchecked` is how many others it stands for."""
+    def __init__(self, site: Markup, checked: Ids, is_random: Flags, unfetched: Floats) -> None:
+        """`checked` are content pages. By page, `unfetched` is how many it stands for."""
         self._site, self._checked, self._is_random = site, checked, is_random
-        self._unchecked = unchecked
+        self._unchecked = unchecked = site.is_content.astype(float)
+        unchecked[checked] = 0
+        self._unfetched = unfetched
+        self._unfetched_with = site.covers.spread(site.classes, unfetched, len(site.names))
         self._shows = np.zeros((len(site.names), len(checked)), bool)
         for place, page in enumerate(checked):
             self._shows[site.covers.members(site.classes[page]), place] = True
@@ -77,13 +81,20 @@ class Sizer:
             drawn = np.repeat(np.arange(len(counts)), counts)
             case = np.argmax(cases[drawn] + rng.gumbel(size=cases[drawn].shape), axis=-1)
             rates = np.choose(case, [1, rng.beta(a[drawn], b[drawn]), 0])
-            totals.append(
-                rng.binomial(models.unchecked[drawn].round().astype(int), rates).sum(axis=1)
-            )
+            pages = models.unchecked[drawn] + self._vary(models.unfetched[drawn], rng)
+            totals.append(rng.binomial(pages.round().astype(int), rates).sum(axis=1))
         return np.concatenate(totals)
 
+    def _vary(self, unfetched: Floats, rng: np.random.Generator) -> Floats:
+        """A cell's share of the unfetched pages is known only from a sample of them."""
+        if not (total := self._unfetched.sum()):
+            return unfetched
+        sample_size = total**2 / (self._unfetched**2).sum()  # Kish's effective size
+        shares = rng.gamma(unfetched / total * sample_size + 0.5 / unfetched.shape[1])
+        return np.asarray(total * shares / shares.sum(axis=1, keepdims=True))
+
     def _pooled(self, patterns: Ids, is_same: Flags) -> _Models:
-        shows, unchecked = self._shows[patterns], self._unchecked_with[patterns]
+        shows = self._shows[patterns]
         priors = np.where(
             is_same, _SAME_ELEMENT / max(is_same.sum(), 1), _ANY_OTHER / max(len(patterns), 1)
         )
@@ -91,7 +102,8 @@ class Sizer:
             np.log(priors),
             np.tile([_WITH, _WITHOUT], (len(patterns), 1, 1)),
             np.stack([shows, ~shows], axis=1),
-            np.column_stack([unchecked, np.maximum(self._unchecked.sum() - unchecked, 0)]),
+            _with_the_rest(self._unchecked_with[patterns], self._unchecked.sum()),
+            _with_the_rest(self._unfetched_with[patterns], self._unfetched.sum()),
         )
 
     def _by_type(self, has_pattern: Flags, prior: float) -> _Models:
@@ -102,6 +114,7 @@ class Sizer:
             np.array([[_OF_A_TYPE] * count + [_WITHOUT]]),
             np.equal.outer(np.arange(count + 1), cells[self._checked])[None],
             np.bincount(cells, self._unchecked, count + 1).astype(float)[None],
+            np.bincount(cells, self._unfetched, count + 1).astype(float)[None],
         )
 
     def _fit(self, models: _Models, has_defect: Flags) -> tuple[Floats, Floats, Floats]:
@@ -120,3 +133,7 @@ class Sizer:
                 np.log(none * (random_yes + chosen_yes == 0)),
             ]
         return np.stack(cases, axis=-1), a + random_yes, b + random_no
+
+
+def _with_the_rest(parts: Floats, total: float) -> Floats:
+    return np.column_stack([parts, np.maximum(total - parts, 0)])

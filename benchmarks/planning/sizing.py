@@ -34,7 +34,7 @@ def score(folder: Path, defects: Defects) -> tuple[int, np.ndarray]:
     for seed in range(SEEDS):
         sample = choose_sample(source, PAGES, seed=seed)
         checks = [PageCheck(url, 0, failures=tuple(failures[url])) for url in sample.urls]
-        audit = summarize_checks(sample, checks, Interval(size, size, size), np.ones(size))
+        audit = summarize_checks(sample, checks, Interval(size, size, size))
         pairs = [(truth[each.rule, each.element], each.pages) for each in audit.findings]
         true, estimate, low, high = np.array([(t, p.estimate, p.low, p.high) for t, p in pairs]).T
         is_common, is_held = true >= COMMON * size, (low <= true) & (true <= high)

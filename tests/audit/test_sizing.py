@@ -1,6 +1,7 @@
 """Findings from made-up checks, on a site whose true counts are known."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -33,8 +34,8 @@ def pages_with(sample, failure, has_it, total=EXACT):
         PageCheck(url, 0, failures=(failure,) * has_it(int(url.split("/")[1])))
         for url in sample.urls
     ]
-    stands_for = np.full(SIZE, total.estimate / SIZE)
-    (finding,) = summarize_checks(sample, checks, total, stands_for).findings
+    sample = replace(sample, unfetched=np.full(SIZE, total.estimate / SIZE - 1))
+    (finding,) = summarize_checks(sample, checks, total).findings
     return finding.pages
 
 
