@@ -175,7 +175,7 @@ class Projection:
         self._counts, self._rounds = counts[-1], len(counts) - 1
         is_growing = counts[-1] > 1.04 * counts[len(counts) * 3 // 4 - 1] + 1
         is_growing &= rounds == _ROUNDS and not has_settled
-        is_unbounded = (links.is_unchecked | is_growing) & by_links
+        is_unbounded = (links.is_unchecked | is_growing) & by_links & (counts[-1] >= 1)
         if is_growing.any():
             self._solve(_FEW_ROUNDS)
         self._is_unbounded = is_unbounded
