@@ -53,7 +53,6 @@ _SPELLED = [
     ("hints", np.uint8, len(Hints._fields)),
     ("prefix", np.uint8),
     ("series", np.int32),
-    ("top_folder", np.int32),
     ("alias", np.int32),  # itself, or the URL whose redirects first led to it
     ("referrers", np.int32, REFERRERS),
 ]
@@ -90,7 +89,6 @@ class Catalog:
         self.unlinked: dict[str, int] = {}  # the nodes that the state does not know
         self.id_guesses: defaultdict[int, dict[int, GuessRecord]] = defaultdict(dict)  # by series
         self._refusals: Counter[int] = Counter()  # by series: guesses that told nothing
-        self.top_folders: defaultdict[str, int] = defaultdict(count().__next__)
         self._nodes = array("i")  # by URL id
         self._rows: NDArray[Any] = np.zeros(0, _ROW)
         self._inlinks = np.zeros(0, np.int32)
@@ -158,11 +156,10 @@ class Catalog:
             self._rows = np.concatenate([self._rows, np.zeros(room, _ROW)])
             self._inlinks = np.concatenate([self._inlinks, np.zeros(room, np.int32)])
             self._first_members = np.append(self._first_members, np.full(room, NO_URL, np.int32))
-        keys, hints, top_folder, series, number, prefix = spell(url)
+        keys, hints, series, number, prefix = spell(url)
         no_route = self._groups[~keys.section]
         groups = (*map(self._groups.__getitem__, keys), no_route, no_route, no_route)
-        series, folder = self._series[series], self.top_folders[top_folder]
-        self._rows[node] = (number, groups, hints, prefix, series, folder, node, *_BLANK)
+        self._rows[node] = (number, groups, hints, prefix, self._series[series], node, *_BLANK)
         self.urls.append(url)
         return node
 
@@ -186,7 +183,7 @@ class Catalog:
             self.turns += 1
             if links and (series := int(row["series"])):
                 self._fetched_members.setdefault(series, place)
-            if row["links"] or record is None:  # a guess has told all, or an outage took it back
+            if record is None or row["guessed"] == Outcome.PAGE.code:  # its guess has told all
                 continue
             row["turn"], row["sampled"] = self.turns, record.pick == Pick.SAMPLE
             target_id = state.ids.get(record.redirect.target or "") if record.redirect else None
@@ -194,7 +191,7 @@ class Catalog:
                 target = self._rows[self._nodes[target_id]]
                 target["alias"], target["clicks"] = row["alias"], row["clicks"]
             if links:
-                row["links"] = links
+                row["links"] += links  # a page that is rendered late has a second row
                 self._add_links(node, dict.fromkeys(self._targets(state, place)))
         self._records = until
 
@@ -310,7 +307,7 @@ class Catalog:
         groups[new, ROUTE:] = placed[:, :3]
         for name, column in zip(_PLACED, placed[:, 3:].T, strict=True):
             rows[name][new] = column
-        rows["clicks"][new], row["finds"] = row["clicks"] + 1, len(new)
+        rows["clicks"][new], row["finds"] = row["clicks"] + 1, row["finds"] + len(new)
         series = rows["series"][new]
         is_first = (self._first_members[series] == NO_URL) & (series > 0)
         self._first_members[series[is_first][::-1]] = new[is_first][::-1]

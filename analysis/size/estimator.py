@@ -14,7 +14,6 @@ from analysis.size.pooling import Floats, Pool, min_by, number_groups, sum_by
 from analysis.size.projection import Projection
 from analysis.size.recapture import MOST_FINDS
 from analysis.size.sample import WAITING, Sample
-from analysis.size.sections import Section, list_sections
 
 FEWEST_PAGES = 10
 FEWEST_REQUESTS = 50  # before a crawl may stop on its estimate: a few may all be of one kind
@@ -37,7 +36,6 @@ class SizeEstimate:
     pages: Interval
     links: Interval
     reason: str | None  # why the content pages have no upper end
-    sections: tuple[Section, ...]
     content_pages: Interval
     # By URL id: how many content pages it stands for. They add up to the estimate.
     shares: Floats = field(compare=False, repr=False)
@@ -61,8 +59,7 @@ def count_fetched(
         Interval(count, count, None if reason else count)
         for count in (int(graph.is_page.sum()), int(graph.is_internal.sum()), round(shares.sum()))
     )
-    sections = () if reason else list_sections(state, graph.is_page, pages.estimate)
-    return SizeEstimate(pages, links, reason, sections, content_pages, shares)
+    return SizeEstimate(pages, links, reason, content_pages, shares)
 
 
 def estimate_size(
@@ -85,15 +82,11 @@ def estimate_size(
         confirmed = round(content[graph.is_page].sum())
         content_pages = Measure(projection, projection.by_node(content), confirmed)
     links = Measure(projection, links_by_node(projection, graph), int(graph.is_internal.sum()))
-    page_interval, content_interval = (
-        pages.interval(model.pages),
-        content_pages.interval(model.pages),
-    )
+    content_interval = content_pages.interval(model.pages)
     return SizeEstimate(
-        page_interval,
+        pages.interval(model.pages),
         links.interval(model.links, pages.reason),
         content_pages.reason,
-        list_sections(state, pages.shares(page_interval.estimate), page_interval.estimate),
         content_interval,
         content_pages.shares(content_interval.estimate),
     )

@@ -53,7 +53,6 @@ class Spelling(NamedTuple):
 
     groups: Groups
     hints: Hints
-    top_folder: str
     series: int  # the key of the URLs that differ from it only in `number`
     number: int  # its page number, else its date as a count of days, else its last number
     prefix: int  # the character before that number
@@ -61,15 +60,14 @@ class Spelling(NamedTuple):
 
 def spell(url: str) -> Spelling:
     origin = origin_of(url)
-    parts = _NUMBER.split(address := url[len(origin) :])
-    top_folder = origin + (address[: address.partition("?")[0].find("/", 1) + 1] or "/")
-    groups, hints, place = _spell_masked(origin, "#".join(parts[::2]).lower())
+    parts = _NUMBER.split(url[len(origin) :])
+    groups, hints, place = _spell_masked(origin, _mask(parts))
     if len(parts) > 1:
         before, number, after = _split_at_number(parts, place)
         if number <= LARGEST_NUMBER:
             series = hash((origin, before, after.removesuffix("/")))
-            return Spelling(groups, hints, top_folder, series, number, ord(before[-1]) % 256)
-    return Spelling(groups, hints, top_folder, 0, NO_NUMBER, 0)
+            return Spelling(groups, hints, series, number, ord(before[-1]) % 256)
+    return Spelling(groups, hints, 0, NO_NUMBER, 0)
 
 
 def renumber(url: str, number: int) -> str | None:
@@ -82,13 +80,18 @@ def renumber(url: str, number: int) -> str | None:
 def _with_number(url: str, number: int) -> str:
     origin, address = origin_of(url), past_origin(url)
     parts = _NUMBER.split(address)
-    place = _spell_masked(origin, "#".join(parts[::2]).lower())[2]
+    place = _spell_masked(origin, _mask(parts))[2]
     before, _, after = _split_at_number(parts, place)
     old = address[len(before) : len(address) - len(after)]
     if old.isdigit():
         return f"{origin}{before}{number:0{len(old) if old[0] == '0' else 1}}{after}"
     day = date.fromordinal(min(max(number, 1), date.max.toordinal()))
     return origin + before + day.isoformat().replace("-", old[4]) + after
+
+
+def _mask(parts: list[str]) -> str:
+    """With # for each number, and for nothing else: a hash route has one of its own."""
+    return "\0".join(parts[::2]).replace("#", "!").replace("\0", "#").lower()
 
 
 def _split_at_number(parts: list[str], place: int | None) -> tuple[str, int, str]:

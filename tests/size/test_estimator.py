@@ -3,7 +3,6 @@ import pytest
 
 from analysis.feed.records import Outcome
 from analysis.size.estimator import Interval, SizeEstimate, estimate_size
-from analysis.size.sections import Section
 
 
 def holds(interval, truth):
@@ -14,8 +13,7 @@ def test_a_finished_crawl_is_exact(site, shop):
     size = estimate_size(site(shop).crawl())
     links = sum(map(len, shop.values()))
     assert (size.pages, size.links) == (Interval(1231, 1231, 1231), Interval(links, links, links))
-    expected = Section("/product/", 1200, 1200), Section("/shelf/", 30, 30), Section("/", 1, 1)
-    assert (size.sections, size.reason) == (expected, None)
+    assert size.reason is None
 
 
 def test_a_tenth_of_a_site_tells_of_pages_that_no_link_has_shown(site, shop):
@@ -24,7 +22,6 @@ def test_a_tenth_of_a_site_tells_of_pages_that_no_link_has_shown(site, shop):
     assert len(state.urls) < 750
     assert size.pages.estimate == pytest.approx(len(shop), rel=0.2)
     assert holds(size.pages, len(shop)) and holds(size.links, sum(map(len, shop.values())))
-    assert size.sections[0].name == "/product/"
 
 
 def test_the_interval_closes_as_the_crawl_ends(site, shop):
@@ -100,10 +97,7 @@ def test_a_bad_sitemap_is_not_believed(site, shop, kept, gone):
 )
 def test_within_asks_for_both_ends(pages, expected):
     other = Interval(0, 0, None)
-    assert (
-        SizeEstimate(other, other, None, (), Interval(*pages), np.zeros(0)).is_within(30)
-        is expected
-    )
+    assert SizeEstimate(other, other, None, Interval(*pages), np.zeros(0)).is_within(30) is expected
 
 
 def test_the_estimate_leaves_the_state_able_to_grow(site, shop):

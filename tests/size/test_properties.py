@@ -49,10 +49,7 @@ def test_no_figure_falls_below_what_is_confirmed(crawl):
             assert confirmed <= interval.low <= interval.estimate
             assert (interval.high is None) == (size.reason is not None)
             assert interval.high is None or interval.high >= interval.estimate
-        if size.sections:
-            assert sum(section.fetched for section in size.sections) == pages
-            assert sum(section.estimate for section in size.sections) == size.pages.estimate
-            assert all(section.estimate >= section.fetched for section in size.sections)
+        assert size.shares.min() >= 0 and len(size.shares) == len(state.urls)
     assert size.pages.high == pages and size.links.high == links
 
 

@@ -41,7 +41,7 @@ def test_hints(path, hint, expected):
 
 def test_a_series_differs_in_its_last_number_alone():
     paths = ["/2023/page/2", "/2023/page/31", "/2024/page/2", "/about", "/id/" + "9" * 30]
-    series, numbers = zip(*(spell(ORIGIN + path)[3:5] for path in paths), strict=True)
+    series, numbers = zip(*(spell(ORIGIN + path)[2:4] for path in paths), strict=True)
     assert series[0] == series[1] != series[2]
     assert numbers == (2, 31, 2, -1, -1)
 
@@ -56,6 +56,7 @@ def test_a_series_differs_in_its_last_number_alone():
         ("/news/2024/02/28/", 2, "/news/2024/03/01/"),
         ("/day?d=2023-12-31", 1, "/day?d=2024-01-01"),
         ("/news/2024/13/28/", 2, "/news/2024/13/30/"),
+        ("/#/list?page=2", 1, "/#/list?page=3"),
         ("/item/3", -4, None),
     ],
 )
