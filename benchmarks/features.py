@@ -35,7 +35,9 @@ STEPS = [
     ("plan by pages", _API("sm.plan('{feeds}', budget=10000)")),
     ("plan by pages", "sitemeasure plan {feeds} --budget 10000"),
     ("plan by patterns", "sitemeasure plan {feeds} --pages 20 --cover patterns"),
-    ("report", "sitemeasure report {feeds} -o {out}/report.html"),
+    ("report", "sitemeasure report {feeds} -o {out}/report.html --no-thumbnails"),
+    ("check", "sitemeasure check {feeds}"),
+    ("compare", "sitemeasure compare {feeds} {feeds}"),
     ("links frame", _API("sm.open_feed('{feeds}').links")),
     ("export CSV", "sitemeasure export {feeds} -o {out}"),
     ("export Parquet", "sitemeasure export {feeds} -o {out} --format parquet"),
@@ -54,7 +56,7 @@ def measure(site: str, only: list[str]) -> Iterator[str]:
             if feature in {"size", "crawl"}:
                 shutil.rmtree(feeds, ignore_errors=True)
             program, *arguments = shlex.split(command.format(start=start, feeds=feeds, out=out))
-            run = timed(installed(program), *arguments)
+            run = timed(installed(program), *arguments, exits=(0, 3))
             interface = {"-m": "python -m", "-c": "API"}.get(arguments[0], program)
             cost = f"{run.seconds:7.1f} s {run.cpu_seconds:7.1f} s of CPU {run.megabytes:6,} MB"
             yield f"{feature:17} {interface:12} {cost}"

@@ -23,7 +23,9 @@ def compare(name: str) -> list[object]:
     with nginx.serve(manual(name)) as origin, tempfile.TemporaryDirectory() as scratch:
         feeds, urls = Path(scratch) / "feeds", Path(scratch) / "urls.txt"
         ours = installed("sitemeasure")
-        crawl = timed(ours, "crawl", f"{origin}/index.html", "--rate=0", f"--feeds={feeds}")
+        crawl = timed(
+            ours, "crawl", f"{origin}/index.html", "--rate=0", "--render=never", f"--feeds={feeds}"
+        )
         check = timed(ours, "check", feeds, "--json", exits=(0, 3))
         pages = sitemeasure.open_feed(feeds).pages.url
         urls.write_text("\n".join(pages))

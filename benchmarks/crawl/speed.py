@@ -31,6 +31,7 @@ Crawler = Callable[[str, Path], tuple[float, int]]
 
 def ours(start: str, folder: Path, checkout: Path = PROJECT) -> tuple[float, int]:
     options = [f"-adomain={start}", "-arate=0", f"-afeeds={folder}"]
+    options += ["-arender=never"] if checkout == PROJECT else []  # no peer runs scripts
     options += [f"-sCONCURRENT_REQUESTS_WITHOUT_RATE={CONNECTIONS}"]
     run = timed(
         installed("scrapy"), "crawl", "site", *options, cwd=checkout, PYTHONPATH=str(checkout)
