@@ -7,8 +7,9 @@ from zlib import crc32
 from turbohtml import Document, Element
 
 from analysis.feed.records import LinkKind, Sign, UrlRecord
+from analysis.web import urls
 
-# The whole label of a button that lengthens a list. tab.js is given this pattern too.
+# The whole label of a button that lengthens a list. The browser is given this pattern too.
 MORE_LABEL = (
     r"^[^a-z]*(?:(?:load|show|view|see|display) (?:\d+ )?(?:more|older)(?: [a-z]+){0,2}"
     r"|(?:more|older) (?:posts|articles|results|items|news|stories|products|entries|events)"
@@ -45,7 +46,9 @@ _DOCSIFY_ANCHOR = re.compile(r"\?id=[^&]*$")
 
 def describe_scripts(page: UrlRecord, document: Document) -> None:
     """Fill in `scripts`, `script_shell` and `script_sign`, once the row has its links."""
-    hashes = {_hash_of(script) for script in document.select("script") if _is_code(script)}
+    hashes = {
+        _hash_of(script, page.url) for script in document.select("script") if _is_code(script)
+    }
     if not hashes:
         return
     kept = sorted(hashes)[:_MOST_SCRIPTS]
@@ -77,27 +80,26 @@ def _is_code(script: Element) -> bool:
     return bool(_CODE_TYPE.fullmatch(script.attr("type") or ""))
 
 
-def _hash_of(script: Element) -> int:
+def _hash_of(script: Element, page_url: str) -> int:
     if source := script.attr("src"):
-        name = source.partition("?")[0].rpartition("/")[2]
+        name = urls.resolve(page_url, source.partition("?")[0]) or ""
     else:
         name = _NOT_CODE.sub("", script.text[:_CODE_START])[: _CODE_START // 6]
     return crc32(name.encode(errors="replace"))
 
 
 def _sign(page: UrlRecord, document: Document) -> Sign | None:
-    if has_empty_mount(document) or _is_nearly_empty(page, document):
+    if has_empty_mount(document):
+        return Sign.SHELL
+    has_empty_menu = any(_awaits_a_menu(each, document) for each in document.select(_MENUS))
+    if not has_empty_menu and _is_nearly_empty(page, document):
         return Sign.SHELL
     labels = (button.attr("value") or button.text for button in document.select(BUTTONS))
     if any(len(label) < 200 and _MORE_LABEL.match(" ".join(label.split())) for label in labels):
         return Sign.MORE_BUTTON
     if any(hash_route(link.href) for link in page.links if link.kind is LinkKind.SELF):
         return Sign.HASH_ROUTES
-    return (
-        Sign.EMPTY_MENU
-        if any(_awaits_a_menu(each, document) for each in document.select(_MENUS))
-        else None
-    )
+    return Sign.EMPTY_MENU if has_empty_menu else None
 
 
 def _is_empty(element: Element) -> bool:
@@ -118,10 +120,7 @@ def _is_nearly_empty(page: UrlRecord, document: Document) -> bool:
         return False
     if not (body := document.select_one("body")) or len(_text(body)) >= _SHELL_TEXT:
         return False
-    holes = (
-        each for each in body.select("div[id]") if not _MENU_NAME.fullmatch(each.attr("id") or "")
-    )
-    return not links or any(map(_is_empty, holes))
+    return not links or any(map(_is_empty, body.select("div[id]")))
 
 
 def _text(element: Element) -> str:

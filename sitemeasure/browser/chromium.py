@@ -35,6 +35,10 @@ _FLAGS = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--js-flags=--max-old-space-size=512",
     "--disable-gpu",
+    # This replaces Playwright's list. The first four touch requests, and the rest cost time.
+    "--disable-features=HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,OptimizationHints,Translate,"
+    "AimEnabled,InitialWebUI,LensOverlay,MediaRouter,PaintHolding,RenderDocument,"
+    "SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,WebUIOmniboxPopup",
 )
 
 

@@ -60,7 +60,8 @@ class _Lender(SiteSpider):
 
 class LiveBrowser:
     def __init__(self, lender: _Lender, chromium: Chromium, network: Network) -> None:
-        self._lender, self._tabs = lender, Tabs(chromium, network, lender.settings["USER_AGENT"])
+        self._lender = lender
+        self._tabs = Tabs(chromium, network, lender.settings["USER_AGENT"], are_drawn=True)
 
     @asynccontextmanager
     async def page(self, url: str) -> AsyncIterator["Page"]:

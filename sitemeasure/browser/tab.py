@@ -12,16 +12,18 @@ from analysis.web.rendered import Dom
 from analysis.web.responses import Answer, BadResponse
 from analysis.web.scripts import BUTTONS, MORE_LABEL
 from sitemeasure.browser.chromium import Chromium
+from sitemeasure.browser.hidden import CRASHED, HiddenSession
 from sitemeasure.browser.network import DATA, Message, Network, Refused, reply_with
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, CDPSession, Page
+    from playwright.async_api import Browser, CDPSession, Page, ViewportSize
 
+_VIEWPORT: "ViewportSize" = {"width": 1280, "height": 800}
 MOST_REQUESTS = 1000  # of one page
 MOST_STEPS = 200  # by which one page's lists are lengthened
 LIST_TOO_LONG = f"a list still grows after {MOST_STEPS} steps"
 _PAGES_PER_TAB = 200  # a tab grows with use
-_MOST_BUSY_FRAMES = 60  # without a request: an animation never ends
+_MOST_WAITS = 30  # an animation never ends
 _AWAITED = {"Script", "Stylesheet", "Image", "Font", *DATA}
 _ANSWER_SECONDS = 5
 _STAY = {"responseCode": 204}  # a navigation that gets this leaves the page in place
@@ -48,12 +50,14 @@ def failing_as_page(seconds: float) -> Iterator[None]:
     except TimeoutError:
         raise PageFailed(f"the browser took over {seconds:g} s") from None
     except Error:
-        raise PageFailed("the page crashed the browser") from None
+        raise PageFailed(CRASHED) from None
 
 
 class Tab:
-    def __init__(self, page: "Page", session: "CDPSession", network: Network) -> None:
-        self.page, self._session, self._network = page, session, network
+    page: "Page"  # of a tab that is drawn
+
+    def __init__(self, session: "CDPSession | HiddenSession", network: Network) -> None:
+        self._session, self._network = session, network
         self._frame = self._url = ""
         self._served: Answer | None = None
         self._loading: set[str] = set()  # request ids
@@ -66,28 +70,45 @@ class Tab:
         self.pages = 0
 
     @classmethod
-    async def open(cls, browser: "Browser", network: Network, user_agent: str | None) -> Self:
-        context = await browser.new_context(
-            user_agent=user_agent,
-            viewport={"width": 1280, "height": 800},
-            accept_downloads=False,
-            service_workers="block",
-            bypass_csp=True,
+    async def open_hidden(cls, browser: "Browser", network: Network, user_agent: str) -> Self:
+        """For the crawl, which needs no picture of a page."""
+        tab = cls(session := await HiddenSession.open(browser), network)
+        screen = {**_VIEWPORT, "deviceScaleFactor": 1, "mobile": False}
+        await asyncio.gather(
+            session.send("Emulation.setUserAgentOverride", {"userAgent": user_agent}),
+            session.send("Emulation.setDeviceMetricsOverride", screen),
+            session.send("Emulation.setFocusEmulationEnabled", {"enabled": True}),  # as if seen
+            tab._prepare("undrawn.js", "page.js", "crawl.js"),
         )
-        await context.add_init_script(path=Path(__file__).with_suffix(".js"))
-        page = await context.new_page()
-        session = await context.new_cdp_session(page)
-        tab = cls(page, session, network)
-        session.on("Page.frameNavigated", tab._on_navigated)
-        session.on("Fetch.requestPaused", tab._on_paused)
-        session.on("Network.requestWillBeSent", tab._on_request)
-        session.on("Network.loadingFinished", tab._on_finished)
-        session.on("Network.loadingFailed", tab._on_finished)
-        await session.send("Page.enable")
-        await session.send("Fetch.enable")
-        await session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0})
-        tab._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         return tab
+
+    @classmethod
+    async def open_drawn(cls, browser: "Browser", network: Network, user_agent: str) -> Self:
+        context = await browser.new_context(
+            user_agent=user_agent, viewport=_VIEWPORT, accept_downloads=False, bypass_csp=True
+        )
+        page = await context.new_page()
+        tab = cls(await context.new_cdp_session(page), network)
+        tab.page = page
+        await tab._prepare("page.js")
+        return tab
+
+    async def _prepare(self, *scripts: str) -> None:
+        """Take over the tab's requests, and have these scripts run in each of its pages."""
+        session = self._session
+        session.on("Page.frameNavigated", self._on_navigated)
+        session.on("Fetch.requestPaused", self._on_paused)
+        session.on("Network.requestWillBeSent", self._on_request)
+        session.on("Network.loadingFinished", self._on_finished)
+        session.on("Network.loadingFailed", self._on_finished)
+        source = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in scripts)
+        await asyncio.gather(
+            session.send("Page.enable"),
+            session.send("Page.addScriptToEvaluateOnNewDocument", {"source": source}),
+            session.send("Fetch.enable"),
+            session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}),
+        )
+        self._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
 
     async def load(self, url: str, served: Answer) -> None:
         """Show the page that the site has served for `url`, and wait until it is built."""
@@ -113,44 +134,42 @@ class Tab:
         self._lacks[True] = LIST_TOO_LONG
 
     async def shown(self, most_bytes: int) -> Shown:
-        html, self._location, leaves_for = await self._call("finish", most_bytes)
+        html, location, leaves_for = await self._call("finish", most_bytes)
         if html is None:
             raise PageFailed(f"the rendered page is over the limit of {most_bytes:,} bytes")
         lacks = self._lacks.get(True), self._lacks.get(False)
-        return Shown(html.encode(errors="replace"), self._location, leaves_for, *lacks)
+        return Shown(html.encode(errors="replace"), location, leaves_for, *lacks)
 
     async def is_usable(self) -> bool:
         """Forget the last page's cookies. False if that page has since hung or crashed."""
         with suppress(Exception):
             async with asyncio.timeout(_ANSWER_SECONDS):
-                await self._session.send("Network.clearBrowserCookies")
-                await self._call("forget")
+                cookies = self._session.send("Network.clearBrowserCookies")
+                self._location = (await asyncio.gather(cookies, self._call("forget")))[1]
                 return True
         return False
 
     async def _settle(self) -> None:
-        """Wait for a frame in which nothing loads, no element comes or goes and no timer is due."""
-        busy_frames, may_wind = 0, False
-        while busy_frames < _MOST_BUSY_FRAMES:
-            while self._loading:
+        """Wait until nothing loads, no element comes or goes, and no timer is due."""
+        waits = 0  # since the last request. A timer may be for a request's time limit.
+        while waits < _MOST_WAITS:
+            while self._loading and self._requests <= MOST_REQUESTS:
                 self._news.clear()
                 await self._news.wait()
             if self._requests > MOST_REQUESTS:
                 raise PageFailed(f"the page made over {MOST_REQUESTS:,} requests")
             before = self._requests
-            is_busy = await self._call("isBusy", may_wind)
-            if self._requests != before:
-                busy_frames, may_wind = 0, False
-            elif may_wind and not is_busy:
+            is_busy = await self._call("isBusy", waits > 0)
+            if self._requests == before and not is_busy:
                 return
-            else:
-                busy_frames, may_wind = busy_frames + 1, True
+            waits = waits + 1 if self._requests == before else 0
 
     async def close(self) -> None:
         for task in self._replies:
             task.cancel()
+        session = self._session
         with suppress(Exception):  # the browser may have died
-            await self.page.context.close()
+            await (session if isinstance(session, HiddenSession) else self.page.context).close()
 
     async def _call(self, function: str, *arguments: object) -> Any:
         call = f"{function}(...{json.dumps(arguments)})"
@@ -201,9 +220,8 @@ class Tab:
         if kind != "Document":
             if self._requests > MOST_REQUESTS:
                 raise Refused
-            is_paced = (
-                self._is_lengthening and kind in DATA
-            )  # more of a list is like a further page
+            # More of a list is like a further page.
+            is_paced = self._is_lengthening and kind in DATA
             return await self._network.reply(request, kind, self._url, is_paced=is_paced)
         is_awaited = (
             event["frameId"] == self._frame and request["url"] == self._url.partition("#")[0]
@@ -217,8 +235,11 @@ class Tab:
 class Tabs:
     """Lends tabs, and takes them back: a new one costs more than most pages do."""
 
-    def __init__(self, chromium: Chromium, network: Network, user_agent: str | None) -> None:
-        self._chromium, self._network, self._user_agent = chromium, network, user_agent
+    def __init__(
+        self, chromium: Chromium, network: Network, user_agent: str | None, *, are_drawn: bool
+    ) -> None:
+        self._chromium, self._network, self._user_agent = chromium, network, user_agent or ""
+        self._open = Tab.open_drawn if are_drawn else Tab.open_hidden
         self._idle: list[Tab] = []
 
     @asynccontextmanager
@@ -239,4 +260,4 @@ class Tabs:
             if await (tab := self._idle.pop()).is_usable():
                 return tab
             await tab.close()
-        return await Tab.open(await self._chromium.browser(), self._network, self._user_agent)
+        return await self._open(await self._chromium.browser(), self._network, self._user_agent)

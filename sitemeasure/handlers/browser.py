@@ -33,7 +33,9 @@ class BrowserHandler(BaseDownloadHandler):
         self._network = Network(crawler, spider.credentials, spider.scope, pictures=False)
         tabs = self._settings.getint("RENDER_TABS") or min((os.cpu_count() or 1) + 1, 6)
         self._room = asyncio.Semaphore(tabs)
-        self._tabs = Tabs(self._chromium, self._network, self._settings["USER_AGENT"])
+        self._tabs = Tabs(
+            self._chromium, self._network, self._settings["USER_AGENT"], are_drawn=False
+        )
 
     async def download_request(self, request: Request) -> Response:
         if not (served := request.meta.pop("served", None)):

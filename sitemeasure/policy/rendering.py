@@ -28,7 +28,8 @@ _BUILT_NOTHING = "its scripts left it empty"
 
 # Renders that add nothing stay below this share of the pages, or within this number.
 _IDLE_SHARE, _IDLE_RENDERS = 0.02, 10
-_TRIALS = 2  # of a kind, or in a row after one that paid
+_TRIALS = 2  # misses in a row that end a kind's rendering, and one more for each gain
+_STREAK = 4
 # Scripts have added text if they make the prose so much longer.
 _NEW_TEXT_SHARE, _FEWEST_NEW_LETTERS = 0.25, 10
 _LETTER = re.compile(r"\w")
@@ -66,12 +67,18 @@ class _Kind:
 
     gains: int = 0
     misses: int = 0  # since the last gain
+    streak: int = 0  # gains since the last miss
     is_app: bool = False  # its pages are shells that scripts fill
     trial: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
     def pays(self) -> bool:
-        return self.is_app or (self.gains >= _TRIALS and not self.misses)
+        """Whether its pages are rendered without waiting for each other."""
+        return self.is_app or self.streak >= _STREAK
+
+    def learn(self, *, is_gain: bool) -> None:
+        self.gains += is_gain
+        self.misses, self.streak = (0, self.streak + 1) if is_gain else (self.misses + 1, 0)
 
     @property
     def trials_left(self) -> int:
@@ -108,8 +115,10 @@ class Rendering:
         if not (self._is_always or kind.pays or "#" in row.url or row.url in self._again):
             async with kind.trial:  # the others wait to see what comes of it
                 if not kind.pays:
-                    is_due = self._is_worth_a_trial(row, kind)
-                    return await self._render(visit, kind) if is_due else visit
+                    if self._is_worth_a_trial(row, kind):
+                        return await self._render(visit, kind)
+                    row.script_shell = False  # like the others of its kind, it is merely short
+                    return visit
         return await self._render(visit, kind)
 
     def drop_known_links(self, row: UrlRecord) -> None:
@@ -206,8 +215,8 @@ class Rendering:
             self._remedy = str(failure)
             return self._unrendered(visit)
         except FetchError as error:
-            if kind:
-                kind.misses += 1
+            if kind and not row.script_sign:
+                kind.learn(is_gain=False)
             if self._is_always or row.script_sign or (kind and kind.gains):
                 row.script_fault = str(error)
             return visit
@@ -218,12 +227,12 @@ class Rendering:
         if row.script_shell and (redirect := page.redirect()):
             return Visit(redirect)
         added, is_gain = self._judge(row, page, is_probe=not kind)
-        if kind:
-            self._idle_renders -= is_trial and is_gain
-            kind.gains, kind.misses = kind.gains + is_gain, 0 if is_gain else kind.misses + 1
-            kind.is_app |= row.script_shell and is_gain
         reading = page.reading(Added.TEXT if self._is_always else added)
-        reading.row.script_fault = _fault(row, page, shown, added)
+        reading.row.script_fault = _fault(row, page, shown)
+        if kind and (is_gain or not reading.row.script_fault):  # a fault proves nothing
+            self._idle_renders -= is_trial and is_gain
+            kind.learn(is_gain=is_gain)
+            kind.is_app |= row.script_shell and is_gain
         if not reading.row.is_rendered:
             return Visit(reading.row, reading.warc_record, visit.response)
         return Visit(reading.row, reading.warc_record, response.replace(url=row.url))
@@ -261,7 +270,7 @@ class Rendering:
         return visit
 
 
-def _fault(served: UrlRecord, page: RenderedPage, shown: Shown, added: Added) -> str | None:
+def _fault(served: UrlRecord, page: RenderedPage, shown: Shown) -> str | None:
     """Why the page may still hide others. Without a sign, a refused request means little."""
     if shown.lack and (served.script_sign or shown.lack == LIST_TOO_LONG):
         return shown.lack

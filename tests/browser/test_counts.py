@@ -169,3 +169,9 @@ def test_a_subclass_gets_the_rendered_page_and_may_ask_for_one(serve, crawl):
 
     crawl(serve(app({"/": "<h1>Home</h1>", "/own": "<h1>Own</h1>"})), spider=Spider)
     assert headings == {"crawl": "Home", "own": "Own"}
+
+
+def test_pages_that_are_merely_short_are_not_all_rendered(serve, crawl):
+    notes = {f"/note/{n}": f"{word(n)}<script>var seen</script>" for n in range(12)}
+    crawled = crawl(serve({"/": links(*notes), **notes}))
+    assert len(crawled.pages) == 13 and len(rendered(crawled)) < 5 and is_exact(crawled)

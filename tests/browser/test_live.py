@@ -5,6 +5,7 @@ import pytest
 from sitemeasure.browser.live import open_browser
 from sitemeasure.browser.tab import PageFailed
 from sitemeasure.options import CrawlOptions
+from tests.browser.sites import app, views
 from tests.server import Reply, redirect, text
 
 STYLED = """<link rel=stylesheet href=/s.css><h1></h1><img src=/logo.svg><img src=/matomo.php?id=1>
@@ -45,3 +46,16 @@ def test_a_live_page_is_built_and_styled_within_the_promises(serve, crawl):
     asked = {"/robots.txt", "/gone", "/old", "/styled", "/s.css", "/app.js", "/logo.svg", "/title"}
     assert set(server.paths) == asked
     assert all("Authorization" in request.headers for request in server.requests)
+
+
+def test_one_tab_shows_one_hash_route_after_another(serve, crawl):
+    server = serve(app(views("#"), by_hash=True))
+    feed = crawl(server, render="never").feed
+
+    async def look():
+        async with open_browser(feed, CrawlOptions(server.origin, rate=0)) as browser:
+            for route in ("wa", "wb"):
+                async with browser.page(f"{server.origin}/#/{route}") as page:
+                    assert await page.inner_html("#app") == views()[f"/{route}"]
+
+    asyncio.run(look())
