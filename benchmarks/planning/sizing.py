@@ -50,7 +50,12 @@ def score(folder: Path, defects: Defects) -> tuple[int, np.ndarray]:
 def main() -> None:
     rows = [(name, len(d), *score(folder, d)) for name, folder, d in sites_with_defects(__doc__)]
     rows.append(("mean", None, None, np.nanmean([row[3] for row in rows], axis=0)))
-    print(format_table(HEADER, [(*row[:3], *(f"{x:.0%}" for x in row[3])) for row in rows]))
+    print(
+        format_table(
+            HEADER,
+            [(*row[:3], *(None if np.isnan(x) else f"{x:.0%}" for x in row[3])) for row in rows],
+        )
+    )
 
 
 if __name__ == "__main__":
