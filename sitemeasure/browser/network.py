@@ -43,11 +43,13 @@ _REPORTS = re.compile(
 )
 # In a request's headers: it fetches ahead, or opens a stream that never ends.
 _NOT_FOR_THIS_PAGE = re.compile(r"purpose': 'prefetch|router-prefetch'|text/event-stream", re.I)
+_LONG_POLL = re.compile(r"transport=(?:long)?polling|/sockjs\b|/cometd/", re.IGNORECASE)
 _MEDIA_FILE = re.compile(r"\.(?:m3u8|mpd|m4[as]|mp[34]|webm|ogg|glb|pdf|zip)$", re.IGNORECASE)
 _GRAPHQL_QUERY = re.compile(r"\s*(?:\{|query\b|fragment\b)")
 _OURS_TO_SEND = re.compile(r"user-agent|accept-encoding|sec-ch-.*|if-.*|range", re.IGNORECASE)
 _NOT_PASSED_ON = {"content-encoding", "content-length", "transfer-encoding", "content-disposition"}
 _MOST_AT_ONCE = 6  # as a browser asks of one host
+_OUTSIDE_SECONDS = 10
 _CACHE_BYTES = 2**26
 
 
@@ -79,7 +81,10 @@ class Network:
             self._cache[url] = asyncio.create_task(self._fetch(request, kind, is_paced=is_paced))
             self._cache[url].add_done_callback(lambda task: self._keep(url, task))
         self._cache.move_to_end(url)
-        return await asyncio.shield(self._cache[url])  # other pages may wait for it too
+        await asyncio.wait([task := self._cache[url]])  # which leaves it running for other pages
+        if isinstance(refusal := task.exception(), Refused):
+            raise Refused(refusal.reason)  # anew, or its traceback would grow with each page
+        return task.result()
 
     async def download(self, request: Request) -> Response:
         """Through all downloader middlewares, but past the engine, which a handler may not call."""
@@ -119,7 +124,7 @@ class Network:
         url = request["url"]
         if _COUNTS_VISITORS.search(url) or _NOT_FOR_THIS_PAGE.search(str(request["headers"])):
             return False
-        if _MEDIA_FILE.search(urls.path_of(url)):
+        if _MEDIA_FILE.search(urls.path_of(url)) or (kind in DATA and _LONG_POLL.search(url)):
             return False
         if kind in _PICTURES:  # another host's picture without a file name is mostly a counter
             is_picture = self.is_own(url) or _PICTURE_FILE.search(urls.path_of(url))
@@ -134,6 +139,8 @@ class Network:
         request = self._fetcher.request(asked["url"], pages_only=False, is_page_part=not is_paced)
         request = request.replace(method=asked["method"], headers=sent, body=asked.get("postData"))
         request.meta["hop_cookies"] = sent.get("Cookie")
+        if not self.is_own(asked["url"]):  # its troubles must not slow the crawl
+            request.meta.update(is_outside=True, dont_retry=True, download_timeout=_OUTSIDE_SECONDS)
         try:
             answer = answer_of(await self.download(request))
             if answer.status in BUSY_STATUSES:
@@ -146,10 +153,11 @@ class Network:
         return reply_with(answer)
 
     def _keep(self, url: str, task: "asyncio.Task[Message]") -> None:
-        if task.cancelled() or task.exception():
+        if task.cancelled() or (task.exception() and self.is_own(url)):
             del self._cache[url]
             return
-        self._sizes[url] = len(task.result()["body"]) + 2000  # with headers, so that none is free
+        body = "" if task.exception() else task.result()["body"]
+        self._sizes[url] = len(body) + 2000  # with headers, so that none is free
         self._cached_bytes += self._sizes[url]
         while self._cached_bytes > _CACHE_BYTES:
             oldest = next(each for each in self._cache if each in self._sizes)

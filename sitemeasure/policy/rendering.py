@@ -228,7 +228,7 @@ class Rendering:
             return Visit(redirect)
         added, is_gain = self._judge(row, page, is_probe=not kind)
         reading = page.reading(Added.TEXT if self._is_always else added)
-        reading.row.script_fault = _fault(row, page, shown)
+        reading.row.script_fault = _fault(row, page, shown, is_gain=is_gain)
         if kind and (is_gain or not reading.row.script_fault):  # a fault proves nothing
             self._idle_renders -= is_trial and is_gain
             kind.learn(is_gain=is_gain)
@@ -270,10 +270,11 @@ class Rendering:
         return visit
 
 
-def _fault(served: UrlRecord, page: RenderedPage, shown: Shown) -> str | None:
+def _fault(served: UrlRecord, page: RenderedPage, shown: Shown, *, is_gain: bool) -> str | None:
     """Why the page may still hide others. Without a sign, a refused request means little."""
     if shown.lack and (served.script_sign or shown.lack == LIST_TOO_LONG):
         return shown.lack
     if served.script_shell and has_empty_mount(page.document) and not page.script_links:
         return shown.foreign_lack or _BUILT_NOTHING
-    return shown.foreign_lack if served.script_sign and not page.script_links else None
+    has_built = is_gain or page.script_links
+    return shown.foreign_lack if served.script_sign and not has_built else None

@@ -175,3 +175,9 @@ def test_pages_that_are_merely_short_are_not_all_rendered(serve, crawl):
     notes = {f"/note/{n}": f"{word(n)}<script>var seen</script>" for n in range(12)}
     crawled = crawl(serve({"/": links(*notes), **notes}))
     assert len(crawled.pages) == 13 and len(rendered(crawled)) < 5 and is_exact(crawled)
+
+
+def test_another_host_that_fails_is_asked_once(serve, crawl):
+    other = serve({"*": Reply(status=503)})
+    crawled = crawl(serve(app(views(), frame=f"<script src={other.origin}/ads.js></script>")))
+    assert crawled.pages == set(views()) and other.paths == ["/ads.js"] and is_exact(crawled)
