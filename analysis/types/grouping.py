@@ -171,8 +171,13 @@ def _join(small: Ids, has: Matrix, url_has: Matrix) -> Ids:
         measure(group)
     while distance.min() < 1:
         kept, gone = divmod(int(distance.argmin()), len(pages))
-        for totals in (pages, features, urls):
-            totals[kept] += totals[gone]
+        if pages[kept] < pages[gone]:
+            kept, gone = gone, kept
+        # A lone page joins whatever it is least unlike. It must not blur that group, or the
+        # group would join the next one too, and so on.
+        if pages[gone] > 1 or pages[kept] == 1:
+            for totals in (pages, features, urls):
+                totals[kept] += totals[gone]
         joined[joined == gone] = kept
         distance[gone] = distance[:, gone] = np.inf
         measure(kept)

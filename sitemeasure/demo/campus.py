@@ -23,7 +23,7 @@ _BLOCKS = {
     "courses": [
         '<table><tr><th scope="col">Week</th></tr><tr><td>{0}</td></tr></table>',
         '<p><a href="/files/{0}.pdf">Syllabus</a></p>',
-        '<form method="post"><label>Name <input name="{0}" required></label></form>',
+        '<form method="post"><label>Name <input name="name" value="{0}" required></label></form>',
     ],
     "research": [
         "<details><summary>Abstract</summary><ol><li>{0}</li></ol></details>",

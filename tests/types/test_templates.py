@@ -146,3 +146,19 @@ def test_live_keys_follow_the_templates():
     for url, made in shop().items():
         by_folder[url.split("/")[1]].add(keys.key_of(url, made))
     assert sorted(map(sorted, by_folder.values())) == [[0], [1], [2], [3]]
+
+
+def test_a_lone_page_does_not_join_small_types_into_one():
+    sizes = {
+        "list": 80,
+        "news": 13,
+        "about": 10,
+        "people": 6,
+        "courses": 5,
+        "research": 5,
+        "library": 3,
+    }
+    pages = {f"/{name}/{word(n)}": name for name, size in sizes.items() for n in range(size)}
+    pages["/"] = "front"
+    found = find_templates(list(pages), [sketch(boxes(name)) for name in pages.values()])
+    assert len(found.templates) == len(sizes) + 1
