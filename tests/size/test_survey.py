@@ -96,7 +96,7 @@ def test_ids_that_only_name_other_pages_are_not_counted():
 
 
 def test_the_log_of_a_survey_gives_the_same_estimate():
-    site, log = generate("forum", items=20_000), []
+    site, log = generate("magazine", items=20_000), []
     state, reread = CrawlState([site.start]), CrawlState([site.start])
     log += islice(replay(state, site.fetch, survey=True, in_flight=4), 300)
     for record in log:
