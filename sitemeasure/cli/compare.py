@@ -49,6 +49,16 @@ def run(arguments: argparse.Namespace) -> int:
         return result
 
     found = compare_sources(arguments.old, arguments.new, crawl_options(arguments), crawl, tell)
+    # The files come first, so that a closed pipe does not lose them.
+    if arguments.redirects:
+        formats.write_redirects(text := io.StringIO(), found)
+        with replacing(arguments.redirects) as file:
+            file.write(text.getvalue().encode())
+        tell(f"Wrote {arguments.redirects}.")
+    if arguments.output:
+        with replacing(arguments.output) as file:
+            file.write(formats.render_comparisons(found))
+        tell(f"Wrote {arguments.output}.")
     if arguments.json:
         write_json(sys.stdout, [each.to_json() for each in found])
     elif arguments.csv:
@@ -56,17 +66,8 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print(*map(formats.format_comparison, found), sep="\n\n")
     sys.stdout.flush()
-    if arguments.redirects:
-        formats.write_redirects(text := io.StringIO(), found)
-        with replacing(arguments.redirects) as file:
-            file.write(text.getvalue().encode())
-        tell(f"Wrote {arguments.redirects}.")
-    elif any(each.redirects() for each in found):
+    if not arguments.redirects and any(each.redirects() for each in found):
         tell("For a map of the missing redirects, add --redirects FILE.")
-    if arguments.output:
-        with replacing(arguments.output) as file:
-            file.write(formats.render_comparisons(found))
-        tell(f"Wrote {arguments.output}.")
     if any(each.has_faults for each in found):
         return FOUND_FAULTS
     if any(each.asked and each.unchecked for each in found):
