@@ -15,7 +15,7 @@ from analysis.web import reading
 from analysis.web.reading import Job, Reading
 from analysis.web.site import Site
 
-_MOST_QUEUED = 24
+_MOST_QUEUED = 40
 _PIPE_BYTES = 2**22
 _BYTES_PER_SEND = 2**11  # the kernel's own, at most
 
@@ -25,8 +25,10 @@ class Reader:
 
     def __init__(self, site: Site, *, is_fast: bool) -> None:
         self._site = site
-        self._awaited: deque[tuple[asyncio.Future[Reading | None], int]] = deque()
-        self._room = 0  # bytes that can be sent without waiting
+        self._awaited: deque[asyncio.Future[Reading | None]] = deque()
+        self._unsent: deque[bytes] = deque()
+        self._sent: deque[int] = deque()  # the bytes of each job that the worker has not answered
+        self._pipe_bytes = 0
         self._is_ready = False
         self._decode = msgpack.Decoder(Reading | None).decode
         self._worker = ExitStack()
@@ -36,18 +38,13 @@ class Reader:
                 self._start_worker()
 
     async def read(self, job: Job) -> Reading:
-        message = msgpack.encode(job) if self._is_ready and job.answer.status == 200 else b""
-        size = len(message) + _BYTES_PER_SEND
-        # A send that waits for a busy worker, while that waits to send to us, would never end.
-        has_room = not self._awaited or (size < self._room and len(self._awaited) < _MOST_QUEUED)
-        if message and has_room:
+        if len(self._awaited) >= _MOST_QUEUED:
+            self._receive()
+        if self._is_ready and job.answer.status == 200 and len(self._awaited) < _MOST_QUEUED:
             result: asyncio.Future[Reading | None] = asyncio.Future()
-            self._awaited.append((result, size))
-            self._room -= size
-            try:
-                self._pipe.send_bytes(message)
-            except OSError:
-                self.close()
+            self._awaited.append(result)
+            self._unsent.append(msgpack.encode(job))
+            self._send()
             if done := await result:
                 return done
         return job.run(self._site)
@@ -56,6 +53,7 @@ class Reader:
         """Also for a worker that has died: its jobs are then done here."""
         self._is_ready = False
         self._worker.close()
+        self._unsent.clear()
         while self._awaited:
             self._finish_oldest(None)
 
@@ -65,7 +63,7 @@ class Reader:
         with ours, theirs:
             for end in (ours, theirs):
                 end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _PIPE_BYTES)
-            self._room = ours.getsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF) // 2
+            self._pipe_bytes = ours.getsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF) // 2
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", reading.__name__, site.home, site.asked, site.folder],
                 stdin=theirs.fileno(),
@@ -79,17 +77,31 @@ class Reader:
         loop.add_reader(self._pipe.fileno(), self._receive)
         on_close.callback(loop.remove_reader, self._pipe.fileno())
 
+    def _send(self) -> None:
+        """Only what fits: waiting for a busy worker, while that waits for us, would never end."""
+        while self._unsent:
+            size = len(self._unsent[0]) + _BYTES_PER_SEND
+            if self._sent and sum(self._sent) + size > self._pipe_bytes:
+                return
+            self._sent.append(size)
+            try:
+                self._pipe.send_bytes(self._unsent.popleft())
+            except OSError:
+                return self.close()
+
     def _receive(self) -> None:
+        """All that has come, or the worker would idle while its finished jobs count as queued."""
         try:
-            result = self._decode(self._pipe.recv_bytes())
+            while self._pipe.poll():
+                result = self._decode(self._pipe.recv_bytes())
+                if self._is_ready:
+                    self._sent.popleft()
+                    self._finish_oldest(result)
+                self._is_ready = True
         except (EOFError, OSError):
             return self.close()
-        if self._is_ready:
-            self._finish_oldest(result)
-        self._is_ready = True
+        self._send()
 
     def _finish_oldest(self, result: Reading | None) -> None:
-        awaited, size = self._awaited.popleft()
-        self._room += size
-        if not awaited.cancelled():
+        if not (awaited := self._awaited.popleft()).cancelled():
             awaited.set_result(result)

@@ -37,6 +37,7 @@ from sitemeasure.reader import Reader
 from sitemeasure.visits import Visit, Visitor
 
 _OUTAGE_WAITS = (1, 2, 4, 8)  # times RETRY_WAIT
+_MOST_BEING_READ = 48
 _MOST_SETBACKS = 3  # without getting further
 
 
@@ -61,7 +62,7 @@ class Supervisor:
         self._visitor = Visitor(site, fetcher, scope, self._reader, self._store, self._rendering)
         self._most_in_flight = crawler.settings.getint("CONCURRENT_REQUESTS") or 1000
         if not options.rate:  # some are past the downloader, and are being read
-            self._most_in_flight += self._most_in_flight // 2
+            self._most_in_flight += min(3 * (self._most_in_flight - 1), _MOST_BEING_READ)
         self._in_flight: set[str] = set()  # until their rows are in the feed
         self._dropped: list[str] = []
         self._unwritten: set[tuple[type, object]] = set()

@@ -15,7 +15,7 @@ from analysis.feed.state import NO_URL, CrawlState
 _RUN = 10  # so many doubtful answers in a row call for a check
 _KNOWN_WEIGHT = 1 / 32  # of an answer that a healthy site has given before
 _CHECK_EVERY = 1000  # turns, if any answer is doubtful: this bounds what an outage takes back
-_MIXED_TURNS = 64  # requests in flight mix the last good answers with the first bad ones
+_MIXED_TURNS = 80  # requests in flight mix the last good answers with the first bad ones
 _WITNESSES = 3
 _CANDIDATES = 2000  # rows that they are chosen from
 

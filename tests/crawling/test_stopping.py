@@ -43,7 +43,7 @@ def test_after_a_kill_the_same_command_gives_the_same_feed(serve, commands, craw
     process.communicate()
     gate.opened.set()
     assert commands.scrapy(domain=server.origin).returncode == 0
-    assert sum(path in ROUTES for path in server.paths) <= len(ROUTES) + 50
+    assert sum(path in ROUTES for path in server.paths) <= len(ROUTES) + 90
     resumed = Feed.open(*find_feeds(commands.feeds))
     assert resumed.complete
     assert contents(resumed) == contents(crawl(server, feeds=tmp_path / "unbroken").feed)

@@ -35,7 +35,7 @@ def test_it_finds_each_kind_of_fault_and_nothing_else(serve, check):
         <template><img src="{{src}}"></template>"""
     routes = {"/": home, "/a": "<p id=there><p id=café><a name=named>", "/old": redirect("a")}
     server = serve(routes | {"/ok.png": PNG, "/page.png": "<p>Sorry"})
-    code, result = check(server)
+    code, result = check(server, render="never")
     assert (code, result["could_not_tell"]) == (3, [])
     assert found(result) == {
         *(("link", href) for href in ("gone", "gone.pdf", "//[")),
