@@ -11,9 +11,10 @@ from sitemeasure.cli import main
 from tests.conftest import PROJECT
 from tests.server import links, tree
 
-# Written by release 0.1.0. Never write them again: every later release must open them.
+# Written by the release of each format. Never write them again: every later release must open them.
 FORMAT_1 = PROJECT / "tests/fixtures/format-1"
 FORMAT_1_UNFINISHED = PROJECT / "tests/fixtures/format-1-unfinished"
+FORMAT_2 = PROJECT / "tests/fixtures/format-2"
 
 
 def test_a_feed_of_format_1_opens_whole():
@@ -30,6 +31,15 @@ def test_a_feed_of_format_1_opens_whole():
     }
     assert (len(feed.links), sitemeasure.estimate(feed).links.estimate) == (20, 8)
     assert sitemeasure.plan(feed, pages=7, cover="pages").covered == len(feed.pages)
+
+
+def test_a_feed_of_format_2_opens_whole():
+    feed = sitemeasure.open_feed(FORMAT_2)
+    outcomes = {"page": 67, "redirect": 5, "broken": 2, "left_out": 2, "file": 1, "blocked": 1}
+    assert feed.urls.outcome.value_counts().to_dict() == outcomes
+    size = sitemeasure.estimate(feed)
+    assert (len(feed.links), size.content_pages.low, size.verdict) == (79, 66, "at least")
+    assert Feed.open(FORMAT_2).state.guesses
 
 
 @pytest.mark.parametrize("feed", [FORMAT_1, FORMAT_1_UNFINISHED], ids=["complete", "unfinished"])
