@@ -8,9 +8,9 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
 from analysis.check.result import Check, Kind
-from analysis.check.uses import Trouble, Use, Uses, unanswered_reason
+from analysis.check.uses import Trouble, Use, Uses
 from analysis.feed.reading import Feed
-from analysis.feed.records import Ending, Outcome, UrlRecord
+from analysis.feed.records import Ending, Outcome, fault_in_words
 from analysis.web import urls
 from analysis.web.responses import Answer, BadResponse
 from sitemeasure.arrival import Arrival
@@ -158,7 +158,7 @@ def _judge(answer: Answer, kind: Kind, is_own: bool) -> Trouble | None:
         return None
     # Many hosts refuse a crawler, and would serve a visitor.
     is_certain = answer.status in _GONE or (is_own and answer.status != 429)
-    reason = unanswered_reason(UrlRecord(answer.url, outcome, reason))
+    reason = fault_in_words(outcome, reason)
     return Trouble(reason, is_certain and outcome is not Outcome.BLOCKED)
 
 

@@ -14,7 +14,7 @@ from analysis.content.pages import find_content, is_software_link
 from analysis.feed.faults import MALFORMED, reasons_by_url
 from analysis.feed.graph import LinkGraph
 from analysis.feed.reading import Feed
-from analysis.feed.records import LinkKind, Outcome, UrlRecord
+from analysis.feed.records import LinkKind, Outcome, UrlRecord, fault_in_words
 from analysis.feed.warc import read_page
 from analysis.web import markup, urls
 from analysis.web.site import Site
@@ -96,7 +96,8 @@ class Uses:
     def _troubles_in_the_feed(self) -> dict[str, Trouble]:
         unanswered = self._state.rows_with(Outcome.BLOCKED, Outcome.FAILED)
         troubles = {
-            row.url: Trouble(unanswered_reason(row), is_certain=False) for row in unanswered
+            row.url: Trouble(fault_in_words(row.outcome, row.reason), is_certain=False)
+            for row in unanswered
         }
         broken = reasons_by_url(self._state, self._graph)
         return troubles | {url: Trouble(reason) for url, reason in broken.items()}
@@ -156,10 +157,6 @@ class Uses:
 
         places = sorted(self.places[use], key=lambda place: (is_the_softwares(place), place.page))
         return Fault(use.kind, use.url, trouble.reason, places, bool(is_the_softwares(places[0])))
-
-
-def unanswered_reason(row: UrlRecord) -> str:
-    return f"blocked by {row.reason}" if row.outcome is Outcome.BLOCKED else row.reason or ""
 
 
 def _embedded(element: Element) -> Iterator[tuple[Kind, str]]:

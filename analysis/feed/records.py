@@ -45,6 +45,11 @@ class Outcome(StrEnum):
     SKIPPED = "skipped"  # never requested, since URLs like it gave only variants
 
 
+def fault_in_words(outcome: Outcome, reason: str | None) -> str:
+    """The reason for a blocked URL is only the firewall's name."""
+    return f"blocked by {reason}" if outcome is Outcome.BLOCKED else reason or ""
+
+
 class LinkKind(StrEnum):
     SITE = "site"
     SELF = "self"  # an href that is empty or only a fragment

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass
 
-from analysis.feed.records import Outcome, UrlRecord
+from analysis.feed.records import Outcome, UrlRecord, fault_in_words
 from analysis.feed.state import NO_URL, CrawlState
 
 _RUN = 10  # so many doubtful answers in a row call for a check
@@ -167,8 +167,8 @@ def _signature(row: UrlRecord) -> Hashable:
 def _in_words(row: UrlRecord) -> str:
     if row.redirect:
         return f"pages now redirect, as to {_destination(row)}"
-    if row.outcome is Outcome.BLOCKED:
-        return f"blocked by {row.reason}"
     if row.outcome is Outcome.PAGE:
         return f"unlike URLs all give one page{f', {row.title!r}' if row.title else ''}"
-    return row.reason or f"pages now give {row.content_type or 'no HTML'}"
+    return (
+        fault_in_words(row.outcome, row.reason) or f"pages now give {row.content_type or 'no HTML'}"
+    )

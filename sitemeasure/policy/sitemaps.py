@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 
-from analysis.feed.records import FOREIGN_SITEMAP, LinkKind, Outcome, SitemapRecord
+from analysis.feed.records import FOREIGN_SITEMAP, LinkKind, SitemapRecord, fault_in_words
 from analysis.feed.state import CrawlState
 from analysis.web import urls
 from analysis.web.responses import BadResponse
@@ -55,10 +55,8 @@ class Sitemaps:
             *_, response = await self._fetcher.follow(url, is_harmless, pages_only=False)
             record.status = response.status
             outcome, reason = answer_of(response).outcome()
-            if outcome is Outcome.BLOCKED:
-                raise BadResponse(f"blocked by {reason}")
             if reason:
-                raise BadResponse(reason)
+                raise BadResponse(fault_in_words(outcome, reason))
             entries, sitemaps = parse_sitemap(response.body)
         except (FetchError, BadResponse) as error:
             record.reason = str(error)
