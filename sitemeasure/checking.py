@@ -13,11 +13,10 @@ from analysis.feed.reading import Feed
 from analysis.feed.records import Ending, Outcome, fault_in_words
 from analysis.web import urls
 from analysis.web.responses import Answer, BadResponse
-from sitemeasure.arrival import Arrival
+from sitemeasure.client import SiteClient
 from sitemeasure.fetching import FetchError, answer_of
 from sitemeasure.handlers.http import BadCertificate, CannotConnect
 from sitemeasure.runner import Stop, project_settings, run_crawl
-from sitemeasure.spider import SiteSpider
 
 _SCOPE_OPTIONS = ("keep", "subdomains", "ignore_robots")
 _HOSTS_AT_ONCE = 16
@@ -47,15 +46,16 @@ def check_feed(feed: Feed, options: Mapping[str, Any], stop: Stop, *, outside: b
     return checks[0]
 
 
-class CheckSpider(SiteSpider):
+class CheckSpider(SiteClient):
     """It crawls nothing, but its requests keep all the rules of a crawl."""
 
+    name = "check"
     _feed: Feed
     _outside: bool
     _report: Callable[[Check], None]
 
-    async def _run(self) -> Ending:
-        self._site = self._site_of(self._feed)
+    async def run(self) -> Ending:
+        self._site = self.site_of(self._feed)
         uses = await asyncio.to_thread(Uses, self._feed, self._site)
         self._troubles: dict[Use, Trouble] = {}
         self._next_turn: dict[str, float] = defaultdict(float)  # by other host
@@ -77,8 +77,7 @@ class CheckSpider(SiteSpider):
 
         await _in_parallel(ask, kinds_by_url, self.settings.getint("CONCURRENT_REQUESTS"))
         if self._troubles:  # an outage or a log-in wall would break them all: this raises then
-            arrival = Arrival(self.start_address, self.credentials, self._fetcher, self.scope)
-            await arrival.find_site(needs_a_page=self._feed.state.outcome(0) is not Outcome.BROKEN)
+            await self.find_site(needs_a_page=self._feed.state.outcome(0) is not Outcome.BROKEN)
 
     async def _ask_other_hosts(self, kinds_by_url: dict[str, list[Kind]]) -> None:
         by_host = defaultdict(list)
@@ -122,7 +121,7 @@ class CheckSpider(SiteSpider):
 
         try:
             if await may_ask("", url):
-                chain = await self._fetcher.follow(
+                chain = await self.fetcher.follow(
                     url, may_ask, download_maxsize=_ENOUGH_BYTES, **meta
                 )
                 self._answering_hosts.add(urls.host_of(url))

@@ -14,8 +14,8 @@ from analysis.errors import SitemeasureError, UsageError
 from analysis.feed.reading import Feed, find_feeds, only_feed
 from analysis.userfiles import read_list
 from analysis.web import urls
+from sitemeasure.client import CrawlResult
 from sitemeasure.folder import feed_path
-from sitemeasure.spider import CrawlResult
 from sitemeasure.start import Start
 
 # Within the folder of feeds, so that the crawl of a new site never replaces the old feed.

@@ -10,7 +10,8 @@ from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.settings import Settings
 
 from analysis.feed.records import Ending
-from sitemeasure.spider import CrawlResult, SiteSpider
+from sitemeasure.client import CrawlResult, SiteClient
+from sitemeasure.spider import SiteSpider
 
 if sys.platform == "win32":
     from asyncio import SelectorEventLoop as Loop
@@ -37,7 +38,7 @@ def run_crawl(
     arguments: Mapping[str, Any],
     stop: Stop,
     settings: Settings | None = None,
-    spider_class: type[SiteSpider] = SiteSpider,
+    spider_class: type[SiteClient] = SiteSpider,
 ) -> CrawlResult:
     """Crawl on a new event loop, until done or `stop`."""
 
@@ -46,10 +47,10 @@ def run_crawl(
         crawler = runner.create_crawler(spider_class)
         crawling = runner.crawl(crawler, **arguments)
         await asyncio.wait([crawling, asyncio.wrap_future(stop)], return_when="FIRST_COMPLETED")
-        if not crawling.done() and isinstance(crawler.spider, SiteSpider):
+        if not crawling.done() and isinstance(crawler.spider, SiteClient):
             await crawler.spider.stop(Ending.INTERRUPTED)
         await crawling
-        assert isinstance(crawler.spider, SiteSpider)
+        assert isinstance(crawler.spider, SiteClient)
         return crawler.spider.result
 
     with asyncio.Runner(loop_factory=Loop) as loop:

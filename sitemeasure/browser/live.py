@@ -16,23 +16,24 @@ from analysis.web.responses import Answer
 from sitemeasure.browser.chromium import SETTING, Chromium, find_chromium
 from sitemeasure.browser.network import Network
 from sitemeasure.browser.tab import PageFailed, Tabs, failing_as_page
+from sitemeasure.client import SiteClient
 from sitemeasure.fetching import FetchError, answer_of
 from sitemeasure.options import CrawlOptions
 from sitemeasure.runner import project_settings
-from sitemeasure.spider import SiteSpider
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
 
 
-class _Lender(SiteSpider):
+class _Lender(SiteClient):
     """Crawls nothing: it keeps the downloader open, with the site's rules and credentials."""
 
+    name = "browser"
     _feed: Feed
     _opened: "asyncio.Future[None]"
 
-    async def _run_in_time(self) -> Ending:
-        self.site = self._site_of(self._feed)
+    async def run(self) -> Ending:
+        self.site = self.site_of(self._feed)
         self._opened.set_result(None)
         return await asyncio.Future()  # until it is stopped
 
@@ -40,7 +41,7 @@ class _Lender(SiteSpider):
         try:
             if reason := await self._forbids(url):
                 raise PageFailed(reason)
-            *_, response = await self._fetcher.follow(url, self._may_follow)
+            *_, response = await self.fetcher.follow(url, self._may_follow)
         except FetchError as error:
             raise PageFailed(str(error)) from None
         answer = answer_of(response)

@@ -40,8 +40,8 @@ def run(arguments: argparse.Namespace) -> int:
     from analysis.feed.records import Ending
     from analysis.output import replacing, write_json
     from sitemeasure.cli.console import crawl_with_progress
+    from sitemeasure.client import CrawlResult
     from sitemeasure.comparing import compare_sources
-    from sitemeasure.spider import CrawlResult
 
     def crawl(options: Mapping[str, Any]) -> CrawlResult:
         if (result := crawl_with_progress(options)).ending is Ending.INTERRUPTED:

@@ -21,9 +21,10 @@ from analysis.size.summary import summarize
 from analysis.size.verdict import list_uncounted
 from analysis.web.actions import ACTION_REASONS
 from analysis.web.reading import UNWRITTEN
+from sitemeasure.client import CrawlResult
 from sitemeasure.policy.traps.families import pattern_regex
 from sitemeasure.runner import Stop, project_settings, run_crawl
-from sitemeasure.spider import CrawlResult, SiteSpider
+from sitemeasure.spider import SiteSpider
 
 # Writes an option as the running command spells it. A flag has no value.
 Spelling = Callable[[str, str | None], str]

@@ -13,17 +13,17 @@ from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from analysis.web import responses
-from sitemeasure.spider import SiteSpider
+from sitemeasure.client import SiteClient
 
 
 class AccessMiddleware:
-    def __init__(self, spider: SiteSpider) -> None:
+    def __init__(self, spider: SiteClient) -> None:
         self._spider, self._credentials = spider, spider.credentials
         self._no_proxy = getproxies().get("no", "")
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not isinstance(crawler.spider, SiteSpider):
+        if not isinstance(crawler.spider, SiteClient):
             raise NotConfigured
         crawler.signals.connect(_stop_unless_html, signals.headers_received)
         return cls(crawler.spider)
