@@ -11,11 +11,11 @@ docs/audit.md gives the priors. Where only some pages of a cell have the defect,
 from the random pages alone, since the others were chosen for their unusual markup.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaln, logsumexp, softmax
 
 from analysis.planning.patterns.site import Markup
 from analysis.planning.sets import Flags, Floats, Ids
@@ -71,10 +71,11 @@ class Sizer:
 
         fits = [self._fit(models, has_defect) for models in groups]
         evidence = [
-            models.log_prior + logsumexp(cases, axis=-1).sum(axis=1)
+            models.log_prior + np.logaddexp.reduce(cases, axis=-1).sum(axis=1)
             for models, (cases, _, _) in zip(groups, fits, strict=True)
         ]
-        draws = rng.multinomial(_DRAWS, softmax(np.concatenate(evidence)))
+        odds = np.exp(np.concatenate(evidence) - np.concatenate(evidence).max())
+        draws = rng.multinomial(_DRAWS, odds / odds.sum())
         by_group = np.split(draws, np.cumsum(list(map(len, evidence)))[:-1])
         totals = []
         for models, (cases, a, b), counts in zip(groups, fits, by_group, strict=True):
@@ -125,14 +126,21 @@ class Sizer:
             for drawn in (self._is_random, ~self._is_random)
             for result in (has_defect, ~has_defect)
         )
-        of_some = betaln(a + random_yes, b + random_no) + betaln(a + chosen_yes, b + chosen_no)
+        of_some = _log_beta(a + random_yes, b + random_no) + _log_beta(
+            a + chosen_yes, b + chosen_no
+        )
         with np.errstate(divide="ignore"):
             cases = [
                 np.log(all_ * (random_no + chosen_no == 0)),
-                np.log(some) + of_some - 2 * betaln(a, b),
+                np.log(some) + of_some - 2 * _log_beta(a, b),
                 np.log(none * (random_yes + chosen_yes == 0)),
             ]
         return np.stack(cases, axis=-1), a + random_yes, b + random_no
+
+
+def _log_beta(a: Floats, b: Floats) -> Floats:
+    log_gamma = np.vectorize(math.lgamma, otypes=[float])
+    return np.asarray(log_gamma(a) + log_gamma(b) - log_gamma(a + b))
 
 
 def _with_the_rest(parts: Floats, total: float) -> Floats:

@@ -51,14 +51,17 @@ class LinkGraph:
 
     def click_depths(self) -> Ids:
         """By URL id: the fewest clicks from a start, or UNREACHED. A redirect is no click."""
-        # scipy is slow to import, and most crawls never ask for depths.
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import dijkstra
-
-        shape = (len(self.outcomes),) * 2
-        links = csr_array((np.ones(len(self.sources), bool), (self.sources, self.targets)), shape)
-        depths = dijkstra(links, indices=self.starts, unweighted=True, min_only=True)
-        return np.where(np.isinf(depths), UNREACHED, depths).astype(np.int32)
+        targets = self.targets[np.argsort(self.sources, kind="stable")]
+        counts = np.bincount(self.sources, minlength=len(self.outcomes))
+        firsts = np.cumsum(counts) - counts  # where each URL's links begin in `targets`
+        depths = np.full(len(self.outcomes), UNREACHED, np.int32)
+        level, depth = np.unique(self.starts), 0
+        while len(level):
+            depths[level], sizes = depth, counts[level]
+            shifts = np.repeat(firsts[level] - (np.cumsum(sizes) - sizes), sizes)
+            linked = targets[shifts + np.arange(len(shifts))]
+            level, depth = np.unique(linked[depths[linked] == UNREACHED]), depth + 1
+        return depths
 
 
 def _redirect_ends(state: CrawlState) -> Ids:
