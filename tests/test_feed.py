@@ -1,11 +1,15 @@
 """Feeds that are old, cut or damaged."""
 
+import gzip
 import random
 import shutil
+from functools import partial
 
+import pandas as pd
 import pytest
 
 import sitemeasure
+from analysis.feed.log import read_log
 from analysis.feed.reading import Feed
 from sitemeasure.cli import main
 from tests.conftest import PROJECT
@@ -60,10 +64,29 @@ def test_a_feed_of_format_1_resumes_and_retries_its_failures(serve, hosts, tmp_p
     assert "/" not in server.paths
 
 
-@pytest.mark.parametrize("file", ["manifest.json", "log.jsonl", "pages.warc.gz"])
+def test_a_log_that_was_unpacked_is_read_and_continued(serve, tmp_path):
+    crawl = partial(sitemeasure.crawl, serve(tree(30)).origin, rate=0, feeds=tmp_path)
+    log = crawl(max_pages=10).path / "log.jsonl.gz"
+    log.with_suffix("").write_bytes(gzip.decompress(log.read_bytes()))
+    log.unlink()
+    assert len(crawl().pages) == 30 and not log.exists()
+    assert len(pd.read_json(log.with_suffix(""), lines=True).query("outcome == 'page'")) == 30
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_zeros_from_anywhere_end_the_log_and_spoil_nothing_before(seed, tmp_path):
+    feed = Feed.open(shutil.copytree(FORMAT_2, tmp_path / "feed"))
+    entries, content = list(read_log(feed.log_path, feed.log_bytes)), feed.log_path.read_bytes()
+    at = len(content) - seed - 4 if seed < 10 else random.Random(seed).randrange(len(content))
+    feed.log_path.write_bytes((content[:at] + bytes(512) + content[at + 512 :])[: len(content)])
+    kept = list(read_log(feed.log_path, feed.log_bytes))
+    assert kept == entries[: len(kept)] and entries[len(kept)][1] > at
+
+
+@pytest.mark.parametrize("file", ["manifest.json", "log.jsonl", "log.jsonl.gz", "pages.warc.gz"])
 @pytest.mark.parametrize("damage", ["cut", "garbled", "emptied", "removed"])
 def test_damage_gives_an_answer_or_one_line(file, damage, tmp_path, capsys):
-    feed = shutil.copytree(FORMAT_1, tmp_path / "feed")
+    feed = shutil.copytree(FORMAT_1 if (FORMAT_1 / file).exists() else FORMAT_2, tmp_path / "feed")
     content, rng = (feed / file).read_bytes(), random.Random(file)
     for _ in range(4 if damage in {"cut", "garbled"} else 1):
         at = 0 if damage == "emptied" else rng.randrange(len(content) - 1)

@@ -12,9 +12,9 @@ from typing import BinaryIO
 import msgspec
 
 from analysis.errors import RECRAWL, SitemeasureError, UsageError
+from analysis.feed.log import log_path, read_log
 from analysis.feed.records import (
     FORMAT_VERSION,
-    LOG_NAME,
     MANIFEST_NAME,
     WARC_NAME,
     Ending,
@@ -45,9 +45,9 @@ class Feed:
     @classmethod
     def open(cls, path: Path) -> "Feed":
         manifest = _read_manifest(path / MANIFEST_NAME)
-        if not (path / LOG_NAME).is_file():
-            raise SitemeasureError(f"{path / LOG_NAME} is missing. {RECRAWL}")
-        return cls(path, manifest, (path / LOG_NAME).stat().st_size)
+        if not (log := log_path(path)).is_file():
+            raise SitemeasureError(f"{log} is missing. {RECRAWL}")
+        return cls(path, manifest, log.stat().st_size)
 
     @classmethod
     def new(cls, path: Path, manifest: Manifest) -> "Feed":
@@ -57,6 +57,10 @@ class Feed:
     @property
     def site(self) -> str:
         return self.manifest.site
+
+    @cached_property
+    def log_path(self) -> Path:
+        return log_path(self.path)
 
     @property
     def warc_path(self) -> Path:
@@ -129,22 +133,7 @@ class Feed:
                     read_again(page, *read_page(warc, page), site)
 
     def _records_and_ends(self) -> Iterator[tuple[Record, int]]:
-        if not self.log_bytes:
-            return
-        decode, end = msgspec.json.Decoder(Record).decode, 0
-        with (self.path / LOG_NAME).open("rb", buffering=2**20) as log:
-            for number, line in enumerate(log, start=1):
-                end += len(line)
-                if end > self.log_bytes or not line.endswith(b"\n"):
-                    return  # what a running crawl has added since, or a torn tail
-                try:
-                    yield decode(line), end
-                except (msgspec.DecodeError, UnicodeDecodeError) as error:
-                    if b"\0" in line:  # a block that never reached the disk
-                        return
-                    raise SitemeasureError(
-                        f"{log.name} is damaged at line {number} ({error}). {RECRAWL}"
-                    ) from None
+        return read_log(self.log_path, self.log_bytes) if self.log_bytes else iter(())
 
     def _first_lost_page(self, state: CrawlState) -> int | None:
         """The turn of the first of the last pages whose WARC record is not whole."""
@@ -169,7 +158,7 @@ class Feed:
 
 def is_feed(path: Path) -> bool:
     # A saved site may well have a manifest.json of its own.
-    return (path / LOG_NAME).is_file() or (path / WARC_NAME).is_file()
+    return log_path(path).is_file() or (path / WARC_NAME).is_file()
 
 
 def find_feeds(path: Path) -> list[Path]:

@@ -8,7 +8,6 @@ from msgspec import UNSET, Struct, UnsetType
 
 FORMAT_VERSION = 2
 MANIFEST_NAME = "manifest.json"
-LOG_NAME = "log.jsonl"
 WARC_NAME = "pages.warc.gz"
 
 # Reasons that readers of a feed act on.

@@ -7,8 +7,9 @@ from io import FileIO
 import msgspec
 
 from analysis.errors import RECRAWL, SitemeasureError
+from analysis.feed.log import log_entry
 from analysis.feed.reading import UNSYNCED_BYTES, Feed
-from analysis.feed.records import FORMAT_VERSION, LOG_NAME, MANIFEST_NAME, Ending, Record
+from analysis.feed.records import FORMAT_VERSION, MANIFEST_NAME, Ending, Record
 
 _SYNC_SECONDS = 5
 
@@ -18,7 +19,6 @@ class FeedWriter:
 
     def __init__(self, feed: Feed) -> None:
         self.feed = feed
-        self._encode_lines = msgspec.json.Encoder().encode_lines
         self._failure: OSError | None = None
         feed.path.mkdir(parents=True, exist_ok=True)
         warc_bytes = feed.state.warc_bytes
@@ -27,7 +27,7 @@ class FeedWriter:
         feed.manifest.format_version = FORMAT_VERSION
         self._write_manifest(None, "")
         # Unbuffered, so that a kill loses nothing that the crawl knew.
-        self._log, self._warc = FileIO(feed.path / LOG_NAME, "a"), FileIO(feed.warc_path, "a")
+        self._log, self._warc = FileIO(feed.log_path, "a"), FileIO(feed.warc_path, "a")
         self._cut_files()
 
     def add_warc_record(self, record: bytes) -> int:
@@ -37,9 +37,9 @@ class FeedWriter:
         return self._warc_bytes - len(record)
 
     def add(self, record: Record) -> None:
-        line = self._encode_lines([record])
-        self._append(self._log, line)
-        self.feed.log_bytes += len(line)
+        entry = log_entry(record, self.feed.log_path)
+        self._append(self._log, entry)
+        self.feed.log_bytes += len(entry)
         self.feed.state.add(record)
         if self._warc_bytes > self._sync_at_bytes or time.monotonic() > self._sync_at_time:
             self._sync()

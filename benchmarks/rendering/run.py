@@ -17,8 +17,9 @@ from pathlib import Path
 
 import psutil
 
+from analysis.feed.log import LOG_NAME, read_log
 from analysis.feed.reading import Feed, find_feeds
-from analysis.feed.records import LOG_NAME, Outcome
+from analysis.feed.records import Outcome
 from analysis.size.verdict import feed_size, verdict_on
 from benchmarks.rendering.sites import PAGES, serve
 from benchmarks.timing import Run, installed, timed
@@ -91,7 +92,7 @@ def memory(url: str, *_: object) -> str:
                 family = [process, *process.children(recursive=True)]
                 size = sum(each.memory_full_info().pss for each in family) >> 20
                 logs = Path(feeds).glob(f"*/{LOG_NAME}")
-                part = sum(log.read_bytes().count(b"\n") for log in logs) // 1000
+                part = sum(1 for log in logs for _ in read_log(log, log.stat().st_size)) // 1000
                 peaks[part] = max(peaks.get(part, 0), size)
             time.sleep(3)
     return f"{', '.join(map(str, peaks.values()))} MB"

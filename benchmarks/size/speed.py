@@ -6,6 +6,7 @@ example:
 """
 
 import argparse
+import gzip
 import json
 import statistics
 import tempfile
@@ -15,8 +16,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from analysis.feed.log import LOG_NAME
 from analysis.feed.reading import Feed, find_feeds
-from analysis.feed.records import LOG_NAME, Ending, Link, LinkKind, Manifest, Outcome, UrlRecord
+from analysis.feed.records import Ending, Link, LinkKind, Manifest, Outcome, UrlRecord
 from analysis.feed.state import CrawlState
 from analysis.feed.writing import FeedWriter
 from analysis.order.replay import replay
@@ -69,7 +71,7 @@ def feed_costs(pages: int) -> tuple[float, float]:
         for record in islice(_breadth_first(2 * pages), pages):
             writer.add(record)
         writer.close(Ending.MAX_PAGES)
-        with (path / LOG_NAME).open("rb") as log:
+        with gzip.open(path / LOG_NAME) as log:
             parsing = _seconds(lambda: sum(1 for _ in map(json.loads, log)))
         return parsing, _seconds(lambda: summarize(Feed.open(path)))
 

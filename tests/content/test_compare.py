@@ -165,11 +165,11 @@ def test_a_new_site_is_asked_for_each_old_url(serve, crawl, commands, tmp_path):
 def test_asking_the_same_host_leaves_the_old_feed_alone(serve, crawl, tmp_path):
     server = serve(blog())
     old = crawl(server)
-    log = (old.path / "log.jsonl").read_bytes()
+    log = (old.path / "log.jsonl.gz").read_bytes()
     server.routes = blog(NAMES[1:])
     found = sitemeasure.compare(old, server.origin, rate=0, feeds=tmp_path / "feeds")
     assert paths(found.lost) == ["/2024/post-a/"] and found.lost[0].to is None
-    assert (old.path / "log.jsonl").read_bytes() == log
+    assert (old.path / "log.jsonl.gz").read_bytes() == log
 
 
 def test_a_list_of_urls_in_any_spelling(serve, tmp_path):

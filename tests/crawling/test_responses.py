@@ -201,4 +201,5 @@ def test_a_limit_of_0_is_none(serve, crawl):
 def test_a_huge_base_makes_no_huge_log(serve, crawl):
     page = f"<base href=/{'b' * 100_000}/>" + links(*range(3000), "/p")
     crawled = crawl(serve({"/": page, "/p": "page"}))
-    assert crawled.pages == {"/", "/p"} and crawled.feed.log_bytes < 5 * len(page)
+    log = gzip.decompress(crawled.feed.log_path.read_bytes())
+    assert crawled.pages == {"/", "/p"} and len(log) < 5 * len(page)

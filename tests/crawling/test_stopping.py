@@ -1,3 +1,4 @@
+import gzip
 import itertools
 import json
 import random
@@ -53,7 +54,7 @@ def test_after_a_kill_the_same_command_gives_the_same_feed(serve, commands, craw
 def test_a_feed_torn_anywhere_is_unfinished_and_resumes(serve, crawl, seed):
     server = serve(tree(60))
     feed = crawl(server).feed
-    whole, log = contents(feed), feed.path / "log.jsonl"
+    whole, log = contents(feed), feed.log_path
     log.write_bytes(log.read_bytes()[: random.Random(seed).randrange(feed.log_bytes)])
     with feed.warc_path.open("ab") as warc:
         warc.write(b"\x1f\x8b torn")
@@ -96,7 +97,7 @@ def test_ctrl_c_amid_a_stream_of_answers_is_no_failure(serve, commands):
 def test_a_power_cut_costs_the_last_pages_and_not_the_feed(serve, crawl, damage):
     server = serve(tree(100))
     feed = crawl(server).feed
-    whole, file = contents(feed), feed.path / "log.jsonl" if damage == "hole" else feed.warc_path
+    whole, file = contents(feed), feed.log_path if damage == "hole" else feed.warc_path
     content = file.read_bytes()
     ends = {
         "short": content[-8192:-900],
@@ -148,8 +149,8 @@ def test_scrapy_exports_the_whole_log_also_after_a_resume(serve, commands, tmp_p
     server, rows = serve(tree(30)), tmp_path / "rows.jsonl"
     for limit in (10, 99, 99):
         assert commands.scrapy("-O", rows, domain=server.origin, max_pages=limit).returncode == 0
-        log = find_feeds(commands.feeds)[0] / "log.jsonl"
+        log = gzip.decompress(Feed.open(*find_feeds(commands.feeds)).log_path.read_bytes())
         exported, logged = (
-            list(map(json.loads, file.read_text().splitlines())) for file in (rows, log)
+            list(map(json.loads, lines.splitlines())) for lines in (rows.read_bytes(), log)
         )
         assert exported == logged and len(exported) > 10

@@ -5,8 +5,9 @@ import random
 import pytest
 
 from analysis import command, estimate
+from analysis.feed.log import LOG_NAME
 from analysis.feed.reading import Feed
-from analysis.feed.records import LOG_NAME, Ending, Outcome, UrlRecord
+from analysis.feed.records import Ending, Outcome, UrlRecord
 from analysis.size.history import estimate_history
 from analysis.size.summary import summarize
 from tests.feeds import ORIGIN, page, write_feed
@@ -108,7 +109,7 @@ def test_a_fault_gets_one_line(run, tmp_path, monkeypatch, arguments, code, caus
 
 def test_a_damaged_feed_does_not_hide_the_others(run, tmp_path):
     write_feed(tmp_path / "good", [page("/")])
-    (write_feed(tmp_path / "bad", [page("/")]) / LOG_NAME).write_text("not JSON\n")
+    (write_feed(tmp_path / "bad", [page("/")]) / LOG_NAME).write_text("neither gzip nor JSON\n")
     code, out, err = run(tmp_path, "--json")
     assert (code, len(json.loads(out))) == (1, 1) and "damaged at line 1" in err
 
