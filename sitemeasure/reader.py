@@ -75,6 +75,7 @@ class Reader:
         on_close.callback(process.wait)
         on_close.callback(process.kill)
         loop.add_reader(self._pipe.fileno(), self._receive)
+        os.set_blocking(self._pipe.fileno(), True)  # uvloop undid it, and a message may be in parts
         on_close.callback(loop.remove_reader, self._pipe.fileno())
 
     def _send(self) -> None:

@@ -98,9 +98,9 @@ _LONGEST_LABEL = 60
 
 # Scripts send these links with another method, or ask first.
 _SCRIPTED = (
-    "a[data-method]:not([data-method=get i]), a[data-turbo-method]:not([data-turbo-method=get i]),"
-    "a[data-confirm], a[data-turbo-confirm], a[hx-post], a[hx-delete], a[hx-put], a[hx-patch],"
-    "a[onclick*='confirm(']"
+    "a:is([data-method]:not([data-method=get i]), [data-confirm], [onclick*='confirm('],"
+    "[data-turbo-method]:not([data-turbo-method=get i]), [data-turbo-confirm],"
+    "[hx-post], [hx-delete], [hx-put], [hx-patch])"
 )
 
 

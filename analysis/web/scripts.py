@@ -30,9 +30,11 @@ _NOT_CODE = re.compile(r""""[^"]*"?|'[^']*'?|[\d\s]+""")
 _CODE_START = 300
 _MOST_SCRIPTS = 64
 # The elements that frameworks fill.
-_MOUNT_IDS = {"app", "root", "__next", "__nuxt", "___gatsby", "q-app", "svelte", "content", "view"}
-_MOUNTS = "main, app-root, router-view, [ng-view], [ui-view], [role=main]"
-_MENUS = "nav, div[id*=nav], div[id*=menu], ul[id*=nav], ul[id*=menu]"
+_MOUNTS = (
+    "main, app-root, router-view, [ng-view], [ui-view], [role=main],"
+    "[id]:is(#app, #root, #__next, #__nuxt, #___gatsby, #q-app, #svelte, #content, #view)"
+)
+_MENUS = "nav, [id]:is([id*=nav], [id*=menu]):is(div, ul)"
 _MENU_NAME = re.compile(
     r"(?:(?:site|main|top|side|left|primary|global)[-_]?)?(?:nav(?:bar|igation)?|menu)"
     r"(?:[-_]?(?:tree|bar|container|placeholder|root))?"
@@ -72,7 +74,7 @@ def hash_route(href: str, *, is_docsify: bool = False) -> str | None:
 
 
 def has_empty_mount(document: Document) -> bool:
-    mounts = document.select(",".join([_MOUNTS, *(f"#{name}" for name in _MOUNT_IDS)]))
+    mounts = document.select(_MOUNTS)
     return any(_is_empty(mount) and not mount.closest("svg") for mount in mounts)
 
 

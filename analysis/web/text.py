@@ -39,6 +39,7 @@ _PASSING = re.compile(
 # "It is now 4 Jan 2027, 15:30" may be all that tells two pages apart, but it is no one's words.
 _TIMESTAMP = re.compile(rb"(?=.{0,80}\d:\d\d)(?=.{0,80}\b(?:19|20)\d\d\b).{0,100}")
 _MASK = b"\x01"
+_COLON, _SPACE = b": "  # as numbers, which are found faster
 _TOKEN_START = re.compile(rb"\b[a-f]+\x01")
 
 _UNWRITTEN = re.compile(
@@ -70,7 +71,9 @@ class TextSketch(NamedTuple):
 
     def pack(self) -> bytes:
         prose, labels = len(self.prose), len(self.labels)
-        return struct.pack(f"<I{prose}I{prose}H{labels}I", prose, *chain(*self))
+        return struct.pack(
+            f"<I{prose}I{prose}H{labels}I", prose, *self.prose, *self.words, *self.labels
+        )
 
 
 def sketch_text(document: Document) -> bytes:
@@ -80,7 +83,7 @@ def sketch_text(document: Document) -> bytes:
     texts, labels, media = _pieces(body)
     plain = _plain([*texts, *labels])
     prose, hashes = plain[: len(texts)], list(map(crc32, plain))
-    words = [*map(_count_words, prose)] + [0] * len(media)
+    words = _word_counts(prose) + [0] * len(media)
     embedded = [crc32(address.encode(errors="replace")) for address in media]
     return TextSketch(
         [*hashes[: len(texts)], *embedded], words, sorted(hashes[len(texts) :])
@@ -122,10 +125,12 @@ def _pieces(body: Element) -> tuple[Collection[str], set[str], Collection[str]]:
     return unrepeated, labels, dict.fromkeys(filter(None, media))
 
 
-def _count_words(piece: bytes) -> int:
-    if b":" in piece and _TIMESTAMP.fullmatch(piece):
-        return 0
-    return min(piece.count(b" ") + 1, _MOST_WORDS)
+def _word_counts(pieces: list[bytes]) -> list[int]:
+    counts = [
+        0 if _COLON in piece and _TIMESTAMP.fullmatch(piece) else piece.count(_SPACE) + 1
+        for piece in pieces
+    ]
+    return [count if count < _MOST_WORDS else _MOST_WORDS for count in counts]
 
 
 def _strings(elements: Iterable[Element]) -> set[str]:

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from analysis.feed.records import UrlRecord
 from analysis.web import markup
+from sitemeasure import reader
 from sitemeasure.demo.campus import Campus
 
-ROUTES = dict(Campus(150).pages())
+ROUTES = {path: html + " " * 50_000 for path, html in Campus(150).pages()}
 
 
 def rows(crawled):
@@ -28,6 +29,7 @@ def test_the_rows_are_the_same_also_if_the_worker_dies(serve, crawl, monkeypatch
 
     workers, read_here, popen, parse = [], [], subprocess.Popen, markup.parse
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(reader, "_PIPE_BYTES", 4096)  # so that each page is sent in parts
     monkeypatch.setattr(markup, "parse", lambda *page: read_here.append(page) or parse(*page))
     monkeypatch.setattr(
         subprocess,
@@ -44,4 +46,4 @@ def test_the_rows_are_the_same_also_if_the_worker_dies(serve, crawl, monkeypatch
 
     server.routes, server.requests = {"*": answer}, []
     assert rows(crawl(server, CONCURRENT_REQUESTS_WITHOUT_RATE=4)) == alone
-    assert len(read_here) < len(ROUTES) and workers[0].poll() is not None
+    assert len(read_here) < len(ROUTES) - 30 and workers[0].poll() is not None
