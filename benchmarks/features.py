@@ -1,83 +1,119 @@
-"""Time each feature through each interface: seconds and peak memory of the whole command.
+"""Time each feature through each interface, and print a table with a column for each site.
 
-A site is one of Debian's manuals, or a number of pages to generate.
+A cell has the seconds of the whole command, its CPU seconds, and its largest process's peak MB.
+A site is a number of pages, or a shape that `benchmarks.feeds` describes.
 
-example:
-  python -m benchmarks.features 700 70000 eigen
-  python -m benchmarks.features 700000 --only sitemeasure
+examples:
+  python -m benchmarks.features 700 70000 heavy wide
+  python -m benchmarks.features 700000 --only "sitemeasure plan" "sitemeasure report"
 """
 
 import argparse
 import shlex
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from analysis.feed.reading import Feed, find_feeds
-from analysis.feed.records import Outcome
 from benchmarks import nginx
-from benchmarks.corpus import campus, manual
+from benchmarks.corpus import generated
 from benchmarks.timing import installed, timed
 
 _API = 'python -c "import sitemeasure as sm; {}"'.format
-STEPS = [
-    ("size", "sitemeasure size {start} --rate 0 --feeds {feeds}"),
-    ("crawl", "scrapy crawl site -a domain={start} -a rate=0 -a feeds={feeds}"),
-    ("crawl", _API("sm.crawl('{start}', rate=0, feeds='{feeds}')")),
-    ("crawl", "sitemeasure crawl {start} --rate 0 --feeds {feeds}"),
-    ("estimate", "python -m analysis.estimate {feeds}"),
-    ("estimate", _API("sm.estimate('{feeds}')")),
-    ("estimate", "sitemeasure estimate {feeds}"),
-    ("plan by pages", "python -m analysis.plan {feeds} --budget 10000"),
-    ("plan by pages", _API("sm.plan('{feeds}', budget=10000)")),
-    ("plan by pages", "sitemeasure plan {feeds} --budget 10000"),
-    ("plan by patterns", "sitemeasure plan {feeds} --pages 20 --cover patterns"),
-    ("report", "sitemeasure report {feeds} -o {out}/report.html --no-thumbnails"),
-    ("check", "sitemeasure check {feeds}"),
-    ("compare", "sitemeasure compare {feeds} {feeds}"),
-    ("links frame", _API("sm.open_feed('{feeds}').links")),
-    ("export CSV", "sitemeasure export {feeds} -o {out}"),
-    ("export Parquet", "sitemeasure export {feeds} -o {out} --format parquet"),
-    ("export GraphML", "sitemeasure export {feeds} -o {out} --format graphml"),
+_REPORT = "sitemeasure report {feed} -o {out}/report.html --no-thumbnails"
+# These get a served site, and write a feed of their own.
+ONLINE = [
+    ("size", "sitemeasure size {start} --rate 0 --feeds {feed}"),
+    ("crawl", "scrapy crawl site -a domain={start} -a rate=0 -a feeds={feed}"),
+    ("crawl", _API("sm.crawl('{start}', rate=0, feeds='{feed}')")),
+    ("crawl", "sitemeasure crawl {start} --rate 0 --feeds {feed}"),
+    ("check", "sitemeasure check {feed}"),
+]
+OFFLINE = [
+    ("estimate", "sitemeasure estimate {feed}"),
+    ("estimate", "python -m analysis.estimate {feed}"),
+    ("estimate", _API("sm.estimate('{feed}')")),
+    ("plan by pages", "sitemeasure plan {feed} --budget 10000"),
+    ("plan by pages", "python -m analysis.plan {feed} --budget 10000"),
+    ("plan by pages", _API("sm.plan('{feed}', budget=10000)")),
+    ("plan by patterns", "sitemeasure plan {feed} --pages 20"),
+    ("plan by patterns", "python -m analysis.plan {feed} --pages 20"),
+    ("plan by patterns", _API("sm.plan('{feed}', pages=20)")),
+    ("report", _REPORT),
+    ("report again", _REPORT),
+    ("compare", "sitemeasure compare {feed} {feed}"),
+    ("export CSV", "sitemeasure export {feed} -o {out}"),
+    ("export Parquet", "sitemeasure export {feed} -o {out} --format parquet"),
+    ("export GraphML", "sitemeasure export {feed} -o {out} --format graphml"),
+    ("pages frame", _API("sm.open_feed('{feed}').pages")),
+    ("urls frame", _API("sm.open_feed('{feed}').urls")),
+    ("links frame", _API("sm.open_feed('{feed}').links")),
 ]
 
-
-def measure(site: str, only: list[str]) -> Iterator[str]:
-    folder = campus(int(site)) if site.isdigit() else manual(site)
-    with nginx.serve(folder) as origin, tempfile.TemporaryDirectory() as out:
-        feeds, report = Path(out, "feeds"), Path(out, "report.html")
-        start = origin + ("/" if site.isdigit() else "/index.html")
-        for feature, command in STEPS:
-            if not any(text in command for text in only):
-                continue
-            if feature in {"size", "crawl"}:
-                shutil.rmtree(feeds, ignore_errors=True)
-            program, *arguments = shlex.split(command.format(start=start, feeds=feeds, out=out))
-            run = timed(installed(program), *arguments, exits=(0, 3))
-            interface = {"-m": "python -m", "-c": "API"}.get(arguments[0], program)
-            cost = f"{run.seconds:7.1f} s {run.cpu_seconds:7.1f} s of CPU {run.megabytes:6,} MB"
-            yield f"{feature:17} {interface:12} {cost}"
-        if report.exists():
-            yield f"The report has {report.stat().st_size / 1e6:.2f} MB."
-        yield _pace(Feed.open(*find_feeds(feeds)))
+Step = tuple[str, str]
 
 
-def _pace(feed: Feed) -> str:
-    times = np.sort([row.time for row in feed.state.rows if row and row.outcome is Outcome.PAGE])
-    fifths = [f"{np.diff(part).mean() * 1000:.2f}" for part in np.array_split(times, 5)]
-    counts = f"{len(times):,} pages and {len(feed.state.link_targets):,} links to the site"
-    return f"{counts}. Milliseconds a page, by fifth of the crawl: {', '.join(fifths)}."
+def _prepare(site: str, is_served: bool) -> Path:
+    from benchmarks.feeds import feed_of, pages_of
+
+    return generated(f"site-{site}", partial(pages_of, site)) if is_served else feed_of(site)
 
 
-if __name__ == "__main__":
+def prepared(site: str, *, is_served: bool) -> Path:
+    """Made in another process, since a command's peak memory counts from that of this one."""
+    with ProcessPoolExecutor(1) as process:
+        return process.submit(_prepare, site, is_served).result()
+
+
+def measure(site: str, steps: list[Step]) -> Iterator[tuple[Step, str]]:
+    with tempfile.TemporaryDirectory() as out:
+        if site != "wide" and (online := [step for step in steps if step in ONLINE]):
+            feed = Path(out, "feeds")
+            with nginx.serve(prepared(site, is_served=True)) as origin:
+                for step in online:
+                    if step[0] != "check":
+                        shutil.rmtree(feed, ignore_errors=True)
+                    yield step, _cost(step[1].format(start=origin, feed=feed))
+        for step in (step for step in steps if step in OFFLINE):
+            feed = prepared(site, is_served=False)
+            if step[0] != "report again":
+                (feed / "patterns.cache").unlink(missing_ok=True)
+            yield step, _cost(step[1].format(feed=feed, out=out))
+
+
+def _cost(command: str) -> str:
+    program, *arguments = shlex.split(command)
+    run = timed(installed(program), *arguments, exits=(0, 3))
+    return f"{run.seconds:.1f} / {run.cpu_seconds:.1f} / {run.megabytes:,}"
+
+
+def _interface(command: str) -> str:
+    program, option, *_ = command.split()
+    return {"-m": "`python -m`", "-c": "API"}.get(option, f"`{program}`")
+
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="+")
     parser.add_argument("--only", nargs="+", default=[""], help="commands that hold such a text")
+    parser.add_argument("--offline", action="store_true", help="leave out the crawls")
     arguments = parser.parse_args()
+    steps = OFFLINE if arguments.offline else ONLINE + OFFLINE
+    steps = [step for step in steps if any(text in step[1] for text in arguments.only)]
+    cells = {}
     for site in arguments.sites:
-        print(f"# {site}")
-        for line in measure(site, arguments.only):
-            print(line, flush=True)
+        for step, cost in measure(site, steps):
+            cells[step, site] = cost
+            print(f"{site}: {step[0]}, {_interface(step[1])}: {cost}", file=sys.stderr)
+    print(f"| feature | interface | {' | '.join(arguments.sites)} |")
+    print("|---|---|" + "--:|" * len(arguments.sites))
+    for step in steps:
+        costs = " | ".join(cells.get((step, site), "") for site in arguments.sites)
+        print(f"| {step[0]} | {_interface(step[1])} | {costs} |")
+
+
+if __name__ == "__main__":
+    main()
