@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.errors import SitemeasureError
+from analysis.planning.compiling import bit_count, compiled, compiled_part, lowest_bit
 from analysis.planning.coverage import NO_PAGE, Coverage
 from analysis.planning.progress import Progress, silent
-from analysis.planning.sets import Bitmap, Flags, Ids, Sets, bit_count, bitmap, compiled, lowest_bit
+from analysis.planning.sets import Bitmap, Flags, Ids, Sets, bitmap
 from analysis.planning.sources import Source
 from analysis.planning.tags import MAX_TAG_NAMES, Code, Codes, TagReader, TagSet
 
@@ -202,7 +203,7 @@ def _search(
     found[q >> 6] |= _ONE << np.uint64(q & 63)
 
 
-@compiled
+@compiled_part
 def _contains(q: int, p: int, sequences: Joined, unended: Joined, has_tag: Flags) -> bool:
     """Whether p R q. Unsigned indices spare numba its check for negative ones."""
     end_tags, bounds = unended

@@ -4,43 +4,18 @@ Relation R is sparse on one site and holds for most pairs on the next. This is c
 where a sparse matrix of a large forum would not fit in memory.
 """
 
-from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, cast
+from collections.abc import Iterable
 
 import numpy as np
-from numba import njit, types
-from numba.core.cgutils import true_bit
-from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from analysis.planning.compiling import compiled, lowest_bit
 
 Ids = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Bitmap = NDArray[np.uint64]
 NO_IDS: Ids = np.zeros(0, np.int64)
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def compiled(function: Function) -> Function:
-    """Compile at the first call, and keep the machine code for later runs."""
-    try:
-        return cast(Function, njit(function, cache=True, nogil=True))
-    except RuntimeError:  # neither the install folder nor the user's cache can be written
-        return cast(Function, njit(function, nogil=True))
-
-
-def _instruction(build: Callable[[Any, Any], Any]) -> Callable[[Any], int]:
-    """One processor instruction on a 64-bit mask, which numba does not offer by itself."""
-
-    def typed(context: Any, mask: Any) -> Any:
-        return types.int64(types.uint64), lambda _, builder, __, masks: build(builder, masks[0])
-
-    return cast(Callable[[Any], int], intrinsic(typed))
-
-
-lowest_bit = _instruction(lambda builder, mask: builder.cttz(mask, true_bit))
-bit_count = _instruction(lambda builder, mask: builder.ctpop(mask))
 
 
 def bitmap(flags: Flags) -> Bitmap:

@@ -12,6 +12,7 @@ from turbohtml import Token, TokenType, tokenize
 
 from analysis.errors import SitemeasureError, UsageError
 from analysis.planning.elements import ELEMENTS
+from analysis.planning.scanner import MOST_CACHED_BYTES, scan
 from analysis.planning.sets import Flags
 from analysis.userfiles import read_text
 
@@ -21,12 +22,7 @@ TagSet = frozenset[str]  # a tag is spelled `p` or `/p`
 Code = np.uint16
 Codes = NDArray[Code]
 MAX_TAG_NAMES = 2**15
-LONGEST_CACHED = 1_000  # a tag may hold a whole picture in a data: URL
-
-_CACHED_TAGS = 2**18
 _pack = struct.Struct("ii").pack  # a code and a cost
-_NO_TAG = _pack(0, 0)
-_END_TAG = TokenType.END_TAG
 
 
 @dataclass(frozen=True)
@@ -41,25 +37,22 @@ def tag_cost(tag: Token) -> int:
 
 
 class TagReader:
-    """Reads the pages of one site.
-
-    A site repeats most of its tags, and looking one up by its source is faster than asking the
-    token for its name and attributes.
-    """
+    """Reads the pages of one site."""
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
-        self._by_source: dict[str | None, bytes] = {}
+        self._by_outline: dict[bytes, bytes] = {}
+        self._cached_bytes = 0
 
     def read(self, html: str) -> Tags:
-        if len(self._by_source) > _CACHED_TAGS:
-            self._by_source.clear()
-        known, learn = self._by_source.get, self._learn
-        tokens = tokenize(html, capture_source=True)
-        packed = b"".join([known(token.source) or learn(token) for token in tokens])
-        pairs = np.frombuffer(packed, np.int32).reshape(-1, 2)
-        codes, costs = pairs.compress(pairs[:, 1] > 0, axis=0).T
-        return Tags(codes.astype(Code), costs)
+        if self._cached_bytes > MOST_CACHED_BYTES:
+            self._by_outline, self._cached_bytes = {}, 0
+        outlines, tokens, _ = scan(html.encode(errors="replace"))
+        known = self._by_outline.get
+        packed = b"".join([known(outline) or self._learn(outline) for outline in outlines])
+        codes, costs = np.frombuffer(packed, np.int32).reshape(-1, 2).T
+        tags = tokens[costs.take(tokens) > 0]
+        return Tags(codes.astype(Code).take(tags), costs.take(tags))
 
     def kept(self, ignored: TagSet) -> Flags:
         """By code: whether the tag counts."""
@@ -68,13 +61,13 @@ class TagReader:
             kept[self._start_code(tag.removeprefix("/")) + tag.startswith("/")] = False
         return kept
 
-    def _learn(self, token: Token) -> bytes:
-        source, name, packed = token.source, token.tag, _NO_TAG
-        if name:
-            code = self._start_code(name) + (token.type is _END_TAG)
+    def _learn(self, outline: bytes) -> bytes:
+        token, packed = next(tokenize(outline.decode()), None), _pack(0, 0)
+        if token and token.tag:
+            code = self._start_code(token.tag) + (token.type is TokenType.END_TAG)
             packed = _pack(code, tag_cost(token))
-        if not source or len(source) <= LONGEST_CACHED:
-            self._by_source[source] = packed
+        self._by_outline[outline] = packed
+        self._cached_bytes += len(outline)
         return packed
 
     def _start_code(self, name: str) -> int:

@@ -90,7 +90,7 @@ def test_a_difference_in_content_is_none(template):
     ],
     ids=lambda html: html[:12],
 )
-def test_a_div_that_is_no_tag_does_not_cut_the_page(html):
+def test_text_that_looks_like_tags_shows_no_element(html):
     assert not {"div", "img"} & patterns(html)
 
 
@@ -100,13 +100,15 @@ SOUP = (
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_neither_the_chunks_nor_the_caches_change_a_page(seed, monkeypatch):
-    rng = random.Random(seed)
-    pages = [" ".join(rng.choices(SOUP.split(), k=rng.randrange(30))) for _ in range(200)]
-    reader = page.PageReader(frozenset())
-    cut_and_cached = list(map(reader.read, pages))
-    monkeypatch.setattr(page, "_CUT", "<never")
-    assert [page.PageReader(frozenset()).read(html) for html in pages] == cut_and_cached
+def test_the_caches_do_not_change_a_page(seed):
+    def named(reader, html):
+        found, cost, _ = reader.read(html)
+        return {pattern for pattern, number in reader.numbers.items() if number in found}, cost
+
+    rng, shared = random.Random(seed), page.PageReader(frozenset())
+    for _ in range(200):
+        html = " ".join(rng.choices(SOUP.split(), k=rng.randrange(30)))
+        assert named(shared, html) == named(page.PageReader(frozenset()), html)
 
 
 def test_an_address_in_angle_brackets_is_not_repeated():

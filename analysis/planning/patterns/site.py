@@ -147,15 +147,12 @@ def _cache_key(feed: Feed, ignored: TagSet) -> str:
 
 def _read(source: Source, ignored: TagSet, progress: Progress, key: str) -> _Reading:
     reader = PageReader(ignored)
-    numbers: dict[Pattern, int] = {}
     class_numbers: dict[bytes, int] = {}
     covers = Sets()
 
     def summarize(html: str) -> tuple[int, int, str, bytes]:
         patterns, cost, title = reader.read(html)
-        for new in sorted(patterns.difference(numbers)):  # a set's order differs between runs
-            numbers[new] = len(numbers)
-        members = np.sort(np.fromiter(map(numbers.__getitem__, patterns), np.int64))
+        members = np.sort(np.fromiter(patterns, np.int64, len(patterns)))
         number = class_numbers.setdefault(hashlib.sha256(members.data).digest(), len(covers))
         if number == len(covers):
             covers.add(members)
@@ -163,4 +160,5 @@ def _read(source: Source, ignored: TagSet, progress: Progress, key: str) -> _Rea
         return number, cost, title, b"" if source.feed else sketch_markup(turbohtml.parse(html))
 
     read = source.read(summarize, progress)
-    return _Reading(key, list(numbers), covers.to_bytes(), read.urls, read.summaries, read.notes)
+    patterns = list(reader.numbers)
+    return _Reading(key, patterns, covers.to_bytes(), read.urls, read.summaries, read.notes)

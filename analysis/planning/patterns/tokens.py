@@ -22,18 +22,6 @@ from analysis.planning.patterns import weights
 from analysis.planning.patterns.weights import Pattern, Risk
 from analysis.planning.tags import TagSet, tag_cost
 
-# Values that differ from tag to tag, and whose text shows no pattern.
-_PLAIN_VALUE = re.compile(
-    r' (?:((?:href|src|action|about|resource)="(?:[a-z]+:/*|//|#)?)'
-    r"(?:[\w/.:~?=&+,;-]|%[0-9A-F]{2})+"
-    r'|((?:id|for|aria-controls|aria-labelledby|datetime)=")[\w:+-]+'
-    r'|((?:title|alt|value|content|aria-label|on[a-z]+|data-[\w-]+)=")[^"\s][^"]*)(?=")',
-    re.ASCII,
-)
-_PLAIN_LINK = re.compile(
-    r'href="(?:https?://)?(?:[\w/.~?=&+,;-]++|%[0-9A-F]{2})++(?:[:#][\w/.~=&;:-]*+)?"', re.ASCII
-)
-_CLASSES = re.compile(r'(?<= class=")[^"]+')
 _ATTRIBUTE = re.compile(r"""[^\s"'<>/=]+(?:\s*=\s*(?:"[^"]*"|'[^']*'|([^\s>"'=<`]+)))?""")
 _COMMENT_OPENING = re.compile(r"<!--\[?|<!\[|<.")
 _WORD = re.compile(r"[a-z_][a-z/+ -]{0,24}|-?\d")
@@ -78,26 +66,15 @@ class Tag:
     is_visible: bool = False  # even without text
     is_hidden: bool = False
     needs_no_landmark: bool = False  # is a landmark, a widget, or hidden
-    id_attributes: tuple[str, ...] = ()  # those that give an id or refer to one
+    map_name: str = ""  # if it is an image map
     field: str = ""  # its name, if it is a form field
     columns: int = 0  # that it spans, if it is a table cell
-
-
-def without_plain_links(html: str) -> str:
-    """Menus and lists of links are then equal on most pages."""
-    return _PLAIN_LINK.sub('href="x"', html)
-
-
-def without_plain_values(source: str) -> str:
-    """Most of a site's tags are then equal, and can share one `Tag`."""
-    outline = _PLAIN_VALUE.sub(lambda value: f" {value[1] or value[2] or value[3]}x", source)
-    return _CLASSES.sub(lambda classes: _first_class(classes[0]), outline)
 
 
 def read_tag(source: str, ignored: TagSet) -> Tag:
     token = next(tokenize(source, resolve_references=False), None)
     if token is None or not (name := token.tag):
-        return Tag(frozenset([(weights.SPELLING, _other_token(token, source))]))
+        return Tag(frozenset((weights.SPELLING, each) for each in _other_token(token, source)))
     is_end = token.type is TokenType.END_TAG
     cost = 0 if "/" * is_end + name in ignored else tag_cost(token)
     if name in ignored:
@@ -135,8 +112,7 @@ def _describe(tag: Tag, attributes: dict[str, str]) -> None:
     is_landmark = element in elements.LANDMARKS or role in elements.LANDMARK_ROLES
     is_widget = is_button or element in _WIDGETS or role in _WIDGET_ROLES
     tag.needs_no_landmark = tag.is_hidden or is_landmark or is_widget or "aria-live" in attributes
-    naming = "name" if element == "map" else "id"
-    tag.id_attributes = tuple(name for name in attributes if name == naming or name in REFERRING)
+    tag.map_name = attributes.get("name", "") if element == "map" else ""
     if element in ("td", "th"):
         tag.columns = int(columns) if columns.isdecimal() else 1
     if element in elements.FIELDS and not (tag.is_hidden or is_button):
@@ -234,12 +210,15 @@ def _spellings(tag: Token, element: str, source: str) -> Iterator[str]:
     )
 
 
-def _other_token(token: Token | None, source: str) -> str:
-    if token and token.type is TokenType.DOCTYPE:
-        return " ".join(source.lower().split())[:120]
-    if opening := _COMMENT_OPENING.match(source):
-        return f"{opening[0]} ...{' -- ...' if '--' in source[4:-3] else ''} >"
-    return "reference like " + re.sub(r"\w+", "x", source)
+def _other_token(token: Token | None, source: str) -> Iterator[str]:
+    if source == "<":
+        yield "bare < in text"
+    elif token and token.type is TokenType.DOCTYPE:
+        yield " ".join(source.lower().split())[:120]
+    elif opening := _COMMENT_OPENING.match(source):
+        yield f"{opening[0]} ...{' -- ...' if '--' in source[4:-3] else ''} >"
+    elif token and token.type is TokenType.CHARACTER_REFERENCE:
+        yield "reference like " + re.sub(r"\w+", "x", token.source or "")
 
 
 def _value_patterns(element: str, name: str, value: str) -> Iterator[Pattern]:

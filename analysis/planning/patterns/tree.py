@@ -1,7 +1,6 @@
 """The patterns of one element: how its children stand in it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -48,14 +47,6 @@ class Summary(NamedTuple):
     row_widths: frozenset[int] = frozenset()  # the least and the most columns
     first_heading: Heading | None = None
     last_heading: str = ""
-
-
-@dataclass(eq=False, slots=True)
-class Node:
-    """A summary that is hashed by its identity, which is much faster."""
-
-    summary: Summary
-    element: str
 
 
 def examine(tag: Tag, children: Sequence[Summary]) -> tuple[Summary, frozenset[Pattern]]:
