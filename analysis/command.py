@@ -1,6 +1,8 @@
 """What every command shares: its parser's manners, and how it ends."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -40,6 +42,10 @@ def exit_code(job: Callable[[], int]) -> int:
     if sys.stdout is None:
         tell("error: Standard output is closed. Send it to a file, or to /dev/null.")
         return 2
+    # Imports and feeds bring a great many objects that stay. Searching them for garbage, as they
+    # come and again at exit, would take a quarter of the time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         code = job()
         sys.stdout.flush()

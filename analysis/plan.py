@@ -7,8 +7,6 @@ examples:
 """
 
 import argparse
-import atexit
-import gc
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -56,10 +54,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     given = given_plan_options(arguments)
     PlanOptions(**given)  # refuses a bad number without waiting for the imports below
-    # numba starts up with a great many objects. Searching them for garbage, as they come and
-    # again at exit, would take a quarter of a small site's time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     from analysis.planning.formats import write_plans, write_sweeps
     from analysis.planning.planner import make_plan, sweep_tag_sets
     from analysis.planning.sources import find_sources

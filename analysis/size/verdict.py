@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from analysis.content.pages import find_content
 from analysis.feed.reading import Feed
@@ -37,6 +38,9 @@ _TOLERATED_UNANSWERED = 0.02  # of the pages: an estimate's interval has room fo
 _FEWEST_REFUSALS = 10
 _GROWTH = 1.1
 _PATIENCE = 3  # estimates: a list that has just been found soon has its end
+
+# A report asks several times, so an estimate is kept with the log's length at its time.
+_latest: "WeakKeyDictionary[CrawlState, tuple[int, SizeEstimate]]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -156,7 +160,9 @@ def _estimate(feed: Feed) -> SizeEstimate:
         return count_fetched(state, content, "the crawl did not end in order")
     if feed.manifest.scope.get("depth") is not None:
         return count_fetched(state, content, "the estimate cannot allow for a depth limit")
-    return estimate_size(state, content)
+    if state not in _latest or _latest[state][0] != feed.log_bytes:
+        _latest[state] = feed.log_bytes, estimate_size(state, content)
+    return _latest[state][1]
 
 
 def _what_may_hide_pages(state: CrawlState, size: SizeEstimate) -> str | None:
