@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 
 from analysis.feed.records import Outcome
 from analysis.feed.state import CrawlState
@@ -16,7 +17,6 @@ _FEWEST_FOR_A_TEMPLATE = 3
 class MainText:
     prose: dict[int, int]  # the words of each piece
     labels: frozenset[int]
-    digest: int  # of the prose, with its order and repeats
 
     @property
     def words(self) -> int:
@@ -35,8 +35,13 @@ class MainTexts:
     def of(self, url_id: int) -> MainText:
         sketch, template = self.sketch(url_id), self.template
         pieces = zip(sketch.prose, sketch.words, strict=True)
-        prose = [(piece, words) for piece, words in pieces if piece not in template]
-        return MainText(dict(prose), frozenset(sketch.labels) - template, hash(tuple(prose)))
+        prose = {piece: words for piece, words in pieces if piece not in template}
+        return MainText(prose, frozenset(sketch.labels) - template)
+
+    def prose_digest(self, url_id: int) -> int | None:
+        """A hash of the prose with its order and repeats, or None without prose."""
+        prose = tuple(filterfalse(self.template.__contains__, self.sketch(url_id).prose))
+        return hash(prose) if prose else None
 
     def words(self, url_id: int) -> int:
         """Roughly: a piece that repeats counts once, and link text not at all."""

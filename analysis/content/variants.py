@@ -55,7 +55,8 @@ class _Judge:
             id_: row for id_, row in enumerate(state.rows) if row and row.outcome is page
         }
         self._left = dict(self._pages)
-        self._text = lru_cache(4096)(MainTexts(state).of)
+        self._texts = MainTexts(state)
+        self._text = lru_cache(256)(self._texts.of)
         self._variants: Variants = {}
 
     def judge(self) -> Variants:
@@ -187,11 +188,13 @@ class _Judge:
                         self._mark(page, Reason.DUPLICATE, first)
 
     def _prose_key(self, page: int) -> Hashable:
-        text, row = self._text(page), self._pages[page]
+        row = self._pages[page]
         if row.script_shell:  # its text is yet to come
             return page
+        if (digest := self._texts.prose_digest(page)) is not None:
+            return digest
         # Without a main text, only equal bytes show that nothing else differs.
-        return text.digest if text.prose or text.labels else row.content_hash or row.url
+        return None if self._text(page).labels else row.content_hash or row.url
 
     def _orders(self) -> None:
         """A list in another order shows other items than its first page, under the same title."""
