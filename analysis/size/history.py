@@ -27,7 +27,8 @@ def estimate_history(feed: Feed, points: int = 24) -> list[Stop]:
     rows = max(len(feed.state.order), 1)
     moments = set(np.geomspace(rows, min(_FIRST_STOP, rows), points).round().tolist()) - {rows}
     most_urls = max(_LAST_STOP, _LAST_STOP_SHARE * len(feed.state.urls))
-    state, stops = CrawlState(feed.manifest.starts), []
+    state = CrawlState(feed.manifest.starts)
+    stops: list[Stop] = []
     for record in feed.records():
         state.add(record)
         if len(state.urls) > most_urls or len(stops) == len(moments):
