@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -46,6 +47,8 @@ def exit_code(job: Callable[[], int]) -> int:
     # come and again at exit, would take a quarter of the time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a site's text is in any script
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
     try:
         code = job()
         sys.stdout.flush()
@@ -56,6 +59,9 @@ def exit_code(job: Callable[[], int]) -> int:
     except KeyboardInterrupt:
         tell("Interrupted.")
         return INTERRUPTED
+    except MemoryError:
+        tell("error: Out of memory. Free some, and run the same command.")
+        return 1
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             tell(f"error: {explain(error)}")

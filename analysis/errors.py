@@ -1,6 +1,9 @@
 """Faults that a user can mend. Each message is one line: the cause, then what to do."""
 
 import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 RECRAWL = "Restore the feed, or crawl again with `fresh`."
 
@@ -17,6 +20,16 @@ class UsageError(SitemeasureError, ValueError):
     """An argument is wrong."""
 
     exit_code = 2
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """A failed write does not say which file it was for."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or path
+        raise
 
 
 def explain(error: BaseException) -> SitemeasureError:

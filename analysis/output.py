@@ -2,11 +2,15 @@
 
 import csv
 import json
+import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
+
+from analysis.errors import UsageError, naming
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -44,11 +48,14 @@ def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Sequence[obj
     """CSV in which no cell is a spreadsheet formula: such text gets a leading apostrophe."""
     writer = csv.writer(stream)
     writer.writerow(header)
-    is_formula = FORMULA.match
     writer.writerows(
-        ["'" + cell if isinstance(cell, str) and is_formula(cell) else cell for cell in row]
-        for row in rows
+        [_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
+
+
+def _as_text(cell: str) -> str:
+    shown = printable(cell)  # the CSV may go to a terminal
+    return f"'{shown}" if FORMULA.match(cell) or FORMULA.match(shown) else shown
 
 
 def write_json(stream: TextIO, value: object) -> None:
@@ -57,16 +64,43 @@ def write_json(stream: TextIO, value: object) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
+    """A file that takes the place of `path` only once it is whole, and on the disk."""
     if path.exists() and not path.is_file():  # such as /dev/stdout
-        with path.open("wb") as file:
+        with naming(path), path.open("wb") as file:
             yield file
         return
+    with _draft_of(path) as draft:
+        with draft.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path.resolve())
+
+
+def require_writable(*paths: Path | None) -> None:
+    """Raise now what `replacing` would raise after hours of work."""
+    for path in filter(None, paths):
+        if path.is_dir():
+            raise UsageError(f"{path} is a folder. Name a file.")
+        if path.is_file() or not path.exists():
+            with _draft_of(path) as draft:
+                draft.touch()
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    """Its name is always the same, so that the next run clears away what a kill has left."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.resolve().with_name(f".{path.name}.part")
     try:
-        with draft.open("wb") as file:
-            yield file
-        draft.replace(path.resolve())
+        with naming(draft):
+            yield draft
+    except OSError as error:
+        if str(error.filename) == str(draft):
+            error.filename = path
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()

@@ -1,14 +1,12 @@
 """An audit from start to end: crawl as far as it must, choose pages, and check them."""
 
-import asyncio
 import os
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from numbers import Integral
 from typing import Any
 
-from analysis.audit.checks import PageCheck, add_check, read_checks
+from analysis.audit.checks import PageCheck, journal_of, recent_checks
 from analysis.audit.findings import Audit, save_audit, summarize_checks
 from analysis.audit.sample import AuditSample, choose_sample
 from analysis.audit.seeking import MarkupFrontier, has_dried_up
@@ -22,10 +20,11 @@ from analysis.planning.progress import Progress, progress_bar
 from analysis.planning.sources import feed_source
 from analysis.size.summary import summarize
 from sitemeasure.browser.axe import check_page, load_script
-from sitemeasure.browser.chromium import SETTING, find_chromium
+from sitemeasure.browser.chromium import find_chromium
 from sitemeasure.browser.live import open_browser
 from sitemeasure.options import CrawlOptions
-from sitemeasure.runner import Stop, project_settings, run_crawl
+from sitemeasure.revisit import in_parallel
+from sitemeasure.runner import Stop, project_settings, run_crawl, run_until
 from sitemeasure.spider import SiteSpider
 
 # The crawl doubles from the first of these to the second, until it finds little new markup.
@@ -51,17 +50,23 @@ def run_audit(
         raise UsageError(
             f"{len(added):,} pages are to be added, and {pages:,} checked. Check more."
         )
-    find_chromium(project_settings()[SETTING])
+    find_chromium()
     load_script()
 
     began = time.time()
     feed = crawl_for_markup(arguments, stop, is_quiet=is_quiet)
     with progress_bar(is_quiet) as progress:
+
+        def show_or_stop(stage: str, done: int, total: int | None) -> None:
+            if stop.done():
+                raise KeyboardInterrupt
+            progress(stage, done, total)
+
         seed = feed.manifest.seed if options.seed is None else options.seed
         sample = choose_sample(
-            feed_source(feed), pages, include=added, seed=seed, progress=progress
+            feed_source(feed), pages, include=added, seed=seed, progress=show_or_stop
         )
-        checks = asyncio.run(_check(feed, options, sample, stop, progress))
+        checks = run_until(stop, _check(feed, options, sample, progress))
     failed = [check for check in checks if check.error]
     if 2 * len(failed) > len(checks):
         raise SitemeasureError(
@@ -96,26 +101,17 @@ def crawl_for_markup(arguments: Mapping[str, Any], stop: Stop, *, is_quiet: bool
 
 
 async def _check(
-    feed: Feed, options: CrawlOptions, sample: AuditSample, stop: Stop, progress: Progress
+    feed: Feed, options: CrawlOptions, sample: AuditSample, progress: Progress
 ) -> list[PageCheck]:
-    checks = read_checks(feed.path)
-    if left := [url for url in reversed(sample.urls) if url not in checks]:
-        crawled = set(sample.site.urls)
+    journal, crawled = journal_of(feed.path), set(sample.site.urls)
+    checks = {url: check for url, check in recent_checks(journal).items() if url in sample.urls}
+    if left := [url for url in sample.urls if url not in checks]:
         async with open_browser(feed, options) as browser:
 
-            async def use_a_tab() -> None:
-                while left:
-                    url = left.pop()
-                    checks[url] = await check_page(browser, url, may_redirect=url not in crawled)
-                    add_check(feed.path, checks[url])
-                    progress("Checking pages", len(sample.urls) - len(left), len(sample.urls))
+            async def check(url: str) -> None:
+                checks[url] = await check_page(browser, url, may_redirect=url not in crawled)
+                journal.add(checks[url])
+                progress("Checking pages", len(checks), len(sample.urls))
 
-            tabs = asyncio.gather(
-                *(use_a_tab() for _ in range(min(os.cpu_count() or 1, _MOST_TABS)))
-            )
-            asyncio.wrap_future(stop).add_done_callback(lambda _: tabs.cancel())
-            with suppress(asyncio.CancelledError):
-                await tabs
-    if stop.done():
-        raise KeyboardInterrupt
+            await in_parallel(check, left, min(os.cpu_count() or 1, _MOST_TABS))
     return [checks[url] for url in sample.urls]

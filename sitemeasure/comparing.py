@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -16,11 +17,12 @@ from analysis.userfiles import read_list
 from analysis.web import urls
 from sitemeasure.client import CrawlResult
 from sitemeasure.folder import feed_path
+from sitemeasure.options import is_site
 from sitemeasure.start import Start
 
 # Within the folder of feeds, so that the crawl of a new site never replaces the old feed.
 COMPARED = "compared"
-_HOST = re.compile(r"\w+://|//|localhost\b|[^/]*\w[.:]\w")
+_RESUMED_SECONDS = 24 * 3600  # after a longer pause, the new site may have been mended
 _SITE_OF_AN_ADDRESS = re.compile(r"(?:\w+:)?//[^/?]*|[\w-]+(?:[.:][\w-]+)+(?=/)")
 
 Crawler = Callable[[Mapping[str, Any]], CrawlResult]
@@ -30,13 +32,12 @@ def compare_sources(
     old: Path, new: str, options: Mapping[str, Any], crawl: Crawler, tell: Callable[[str], None]
 ) -> list[Comparison]:
     """`new` is a path to feeds or a site's address. `options` are those of its crawl."""
-    is_site = bool(_HOST.match(new)) and not Path(new[:255]).exists()
-    if options and not is_site:
+    if options and not is_site(new):
         raise UsageError(f"{new} is not crawled, so it takes no {min(options)}. Name a site.")
     if not old.exists():
         raise UsageError(f"{old} is no feed and no list of URLs. Crawl the old site first.")
     if old.is_dir():
-        if not is_site:
+        if not is_site(new):
             olds, news = (list(map(Feed.open, find_feeds(path))) for path in (old, Path(new)))
             return [compare_feeds(*pair) for pair in _paired(olds, news, tell)]
         feed, start = only_feed(old), Start.parse(new)
@@ -46,7 +47,7 @@ def compare_sources(
     listed = read_list(old)
     for note in listed.notes:
         tell(note)
-    if is_site:
+    if is_site(new):
         home = _home(Start.parse(new))
         feed = _ask(new, [_on(home, each) for each in listed.addresses], options, crawl, old)
     else:
@@ -67,7 +68,8 @@ def _ask(
     goes_on = False
     with suppress(SitemeasureError):
         earlier = Feed.open(path)
-        goes_on = not earlier.complete and not earlier.is_from_an_earlier_day
+        pause = time.time() - earlier.log_path.stat().st_mtime
+        goes_on = pause < _RESUMED_SECONDS and not earlier.complete
     with tempfile.TemporaryDirectory() as folder:
         starts = Path(folder) / "the old URLs"
         starts.write_text("\n".join(asked), encoding="utf-8")

@@ -5,6 +5,7 @@ import re
 import ssl
 from collections.abc import Mapping
 from os import PathLike, fspath
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import msgspec
@@ -17,8 +18,17 @@ if TYPE_CHECKING:
 else:
     PathText = str  # `parse` turns paths into text
 
+# What a request for a crawled site takes from the user. The rest is as its crawl had it.
+REVISIT_OPTIONS = ("rate", "auth", "header", "cookie", "proxy", "ca_file")
+
+_HOST = re.compile(r"\w+://|//|localhost\b|[^/]*\w[.:]\w")
 _FINITE = 1e12
 _HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+):[ \t]*([^\x00-\x08\x0a-\x1f\x7f]*)", re.ASCII)
+
+
+def is_site(argument: str) -> bool:
+    """Whether an argument that may also be a path is a site's address."""
+    return bool(_HOST.match(argument)) and not Path(argument[:255]).exists()
 
 
 def _help(value_name: str, text: str) -> Meta:

@@ -2,9 +2,9 @@
 
 import asyncio
 import sys
-from collections.abc import Mapping
+from collections.abc import Coroutine, Mapping
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, TypeVar
 
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.settings import Settings
@@ -17,6 +17,8 @@ if sys.platform == "win32":
     from asyncio import SelectorEventLoop as Loop
 else:
     from uvloop import Loop
+
+T = TypeVar("T")
 
 
 class Stop(Future[None]):
@@ -55,3 +57,18 @@ def run_crawl(
 
     with asyncio.Runner(loop_factory=Loop) as loop:
         return loop.run(run())
+
+
+def run_until(stop: Stop, work: Coroutine[Any, Any, T]) -> T:
+    """Run on a new event loop. Raises KeyboardInterrupt once `stop` is set."""
+
+    async def run() -> T:
+        task = asyncio.create_task(work)
+        asyncio.wrap_future(stop).add_done_callback(lambda _: task.cancel())
+        return await task
+
+    with asyncio.Runner(loop_factory=Loop) as loop:
+        try:
+            return loop.run(run())
+        except asyncio.CancelledError:
+            raise KeyboardInterrupt from None

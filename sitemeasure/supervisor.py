@@ -27,7 +27,7 @@ from sitemeasure.items import item_of
 from sitemeasure.middlewares.addresses import AddressMiddleware
 from sitemeasure.options import CrawlOptions
 from sitemeasure.pipelines import feed_opened, record_written
-from sitemeasure.policy.health import Change, Health
+from sitemeasure.policy.health import OUTAGE_WAITS, Change, Health
 from sitemeasure.policy.rendering import Rendering
 from sitemeasure.policy.scope import DepthLimit, Scope
 from sitemeasure.policy.sitemaps import Sitemaps
@@ -36,7 +36,6 @@ from sitemeasure.policy.traps.guard import TrapGuard
 from sitemeasure.reader import Reader
 from sitemeasure.visits import Visit, Visitor
 
-_OUTAGE_WAITS = (1, 2, 4, 8)  # times RETRY_WAIT
 _MOST_BEING_READ = 48
 _MOST_SETBACKS = 3  # without getting further
 
@@ -271,8 +270,8 @@ class Supervisor:
         self._writer.take_back(change.since)
         self._begin_pass()
         unit = self._crawler.settings.getfloat("RETRY_WAIT")
-        deadline = time.monotonic() + 2 * unit * sum(_OUTAGE_WAITS)
-        for wait in () if is_hopeless else _OUTAGE_WAITS:
+        deadline = time.monotonic() + 2 * unit * sum(OUTAGE_WAITS)
+        for wait in () if is_hopeless else OUTAGE_WAITS:
             await asyncio.sleep(wait * unit)
             if not await self._health.lasts(change):
                 return

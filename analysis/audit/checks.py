@@ -1,17 +1,16 @@
 """What axe-core found on each page. A feed keeps it, so that an audit can go on after a stop."""
 
-import os
 import re
 import time
 from pathlib import Path
 from typing import Literal, get_args
 
-import msgspec
 from msgspec import Struct
 
+from analysis.feed.journal import Journal
 from analysis.planning.patterns.tokens import label
 
-LOG_NAME = "audit.jsonl"
+JOURNAL_NAME = "audit.jsonl"
 Impact = Literal["critical", "serious", "moderate", "minor"]
 IMPACTS = get_args(Impact)
 _REUSED_SECONDS = 24 * 3600
@@ -51,22 +50,11 @@ class PageCheck(Struct, frozen=True):
     error: str | None = None  # why the page could not be checked
 
 
-def read_checks(feed: Path) -> dict[str, PageCheck]:
-    """The checks of the last day that succeeded. A torn line is a page to check again."""
-    checks = {}
-    if (feed / LOG_NAME).exists():
-        for line in (feed / LOG_NAME).read_bytes().splitlines():
-            try:
-                check = msgspec.json.decode(line, type=PageCheck)
-            except (msgspec.DecodeError, UnicodeDecodeError):
-                continue
-            if not check.error and time.time() - check.time < _REUSED_SECONDS:
-                checks[check.url] = check
-    return checks
+def journal_of(feed: Path) -> Journal[PageCheck]:
+    return Journal(feed / JOURNAL_NAME, PageCheck)
 
 
-def add_check(feed: Path, check: PageCheck) -> None:
-    with (feed / LOG_NAME).open("ab+") as log:
-        log.seek(max(log.tell() - 1, 0), os.SEEK_SET)
-        is_torn = log.read(1) not in (b"", b"\n")
-        log.write(b"\n" * is_torn + msgspec.json.encode(check) + b"\n")
+def recent_checks(journal: Journal[PageCheck]) -> dict[str, PageCheck]:
+    """Those of the last day that succeeded, by URL."""
+    oldest = time.time() - _REUSED_SECONDS
+    return {check.url: check for check in journal if not check.error and check.time > oldest}

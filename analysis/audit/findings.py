@@ -75,7 +75,7 @@ def last_audit(feed: Path) -> Audit | None:
         return msgspec.json.decode((feed / RESULT_NAME).read_bytes(), type=Audit)
     except FileNotFoundError:
         return None
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise SitemeasureError(
             f"{feed / RESULT_NAME} is damaged ({error}). Delete it, or audit the site again."
         ) from None

@@ -3,20 +3,21 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
+import numpy as np
 from turbohtml import Document, Element
 
 from analysis.check.result import Check, Fault, Kind, Place
 from analysis.content.pages import find_content, is_software_link
-from analysis.feed.faults import MALFORMED, reasons_by_url
+from analysis.feed.faults import MALFORMED, pages_with_links, reasons_by_url
 from analysis.feed.graph import LinkGraph
 from analysis.feed.reading import Feed
-from analysis.feed.records import LinkKind, Outcome, UrlRecord, fault_in_words
+from analysis.feed.records import Link, LinkKind, Outcome
 from analysis.feed.warc import read_page
-from analysis.web import markup, urls
+from analysis.web import markup
 from analysis.web.site import Site
 
 _EMBEDDING = (
@@ -33,9 +34,12 @@ _EMBEDDING = (
 )
 _LINK_KINDS = {"stylesheet": Kind.STYLE, "icon": Kind.IMAGE, "modulepreload": Kind.SCRIPT}
 # A candidate is a URL, which may hold commas but not end in one, and then its size.
-_SRCSET = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+[^,]*|$)")
+_SRCSET = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|\s+[^,]*|$)")
 # The top of the page, an app's route or state, and a text fragment name no element.
 _NEEDS_NO_ELEMENT = re.compile(r"(?:top)?$|[!/?]|:~:|.*=", re.IGNORECASE)
+
+# The ids of the pages that use a URL, by href and text. A template repeats those on every page.
+_Places = dict[tuple[str, str], list[int]]
 
 
 class Use(NamedTuple):
@@ -52,25 +56,35 @@ class Uses:
     def __init__(self, feed: Feed, site: Site) -> None:
         self._feed, self._site, self._state = feed, site, feed.state
         self._graph = LinkGraph.of(feed.state)
-        self._troubles = self._troubles_in_the_feed()
-        self.places: dict[Use, list[Place]] = defaultdict(list)
-        self._found: dict[Use, Trouble] = {}
+        self._dead_links = reasons_by_url(self._state, self._graph)
+        self._doubtful_links = self._links_to_ask_again()
+        self._places: dict[Use, _Places] = defaultdict(_no_places)
+        self._found: dict[Use, Trouble] = {}  # without a request
         # By the id of a page: the links to each of its fragments.
-        self._fragments: dict[int, dict[str, list[Place]]] = defaultdict(lambda: defaultdict(list))
-        for record in feed.records():
-            if isinstance(record, UrlRecord) and record.links:
-                self._add_links(record)
-        with feed.open_warc() as warc:
-            for page in self._state.rows_with(Outcome.PAGE):
-                self._add_markup(page, *markup.parse(*read_page(warc, page)))
+        self._fragments: dict[int, dict[str, _Places]] = defaultdict(
+            lambda: defaultdict(_no_places)
+        )
 
-    def unasked(self, *, outside: bool) -> list[Use]:
+    def read(self) -> Iterator[int]:
+        """Read the feed's links, and then its HTML. Yields how many pages are done."""
+        for page in pages_with_links(self._feed):
+            self._add_links(self._state.ids[page.url], page.links)
+            yield 0
+        with self._feed.open_warc() as warc:
+            for done, page in enumerate(self._state.rows_with(Outcome.PAGE), 1):
+                self._add_markup(page.url, *markup.parse(*read_page(warc, page)))
+                yield done
+
+    def to_ask(self, *, outside: bool) -> list[Use]:
         """What only a request can tell about: on the site's own hosts, or else on all others."""
         return [
             use
-            for use in self.places
+            for use in self._places
             if use not in self._found and self._site.serves(use.url) != outside
         ]
+
+    def first_page(self, use: Use) -> str:
+        return self._state.urls[next(iter(self._places[use].values()))[0]]
 
     def check(self, troubles: Mapping[Use, Trouble], *, outside: bool) -> Check:
         """`troubles` is what the requests have found."""
@@ -85,7 +99,7 @@ class Uses:
             pages_checked=state.count(Outcome.PAGE),
             urls_waiting=state.count(Outcome.WAITING),
             outside=outside,
-            outside_urls=len({use.url for use in self.unasked(outside=True)}),
+            outside_urls=len({use.url for use in self.to_ask(outside=True)}),
             broken=[each for each in faults if found[Use(each.kind, each.url)].is_certain],
             could_not_tell=[
                 each for each in faults if not found[Use(each.kind, each.url)].is_certain
@@ -93,70 +107,77 @@ class Uses:
             log_bytes=self._feed.log_bytes,
         )
 
-    def _troubles_in_the_feed(self) -> dict[str, Trouble]:
-        unanswered = self._state.rows_with(Outcome.BLOCKED, Outcome.FAILED)
-        troubles = {
-            row.url: Trouble(fault_in_words(row.outcome, row.reason), is_certain=False)
-            for row in unanswered
-        }
-        broken = reasons_by_url(self._state, self._graph)
-        return troubles | {url: Trouble(reason) for url, reason in broken.items()}
+    def _links_to_ask_again(self) -> set[str]:
+        """Those whose answer to the crawl may have been an outage's or a ban's."""
+        state = self._state
+        rows = state.rows_with(Outcome.FAILED, Outcome.BLOCKED, Outcome.BROKEN)
+        ends = [
+            state.ids[row.url]
+            for row in rows
+            if row.outcome is not Outcome.BROKEN or row.is_refusal
+        ]
+        return {state.urls[url_id] for url_id in np.flatnonzero(np.isin(self._graph.final, ends))}
 
-    def _add_links(self, page: UrlRecord) -> None:
-        state, final = self._state, self._graph.final
-        if state.outcome(state.ids[page.url]) is not Outcome.PAGE:
-            return
-        for link in page.links:
-            url = link.target or ""
+    def _add_links(self, page: int, links: Iterable[Link]) -> None:
+        for link in links:
+            url, written = link.target or "", (link.href, link.text)
             if link.kind is LinkKind.INVALID:
-                self._add(Use(Kind.LINK, link.href), page, link.href, link.text, Trouble(MALFORMED))
+                self._add(Use(Kind.LINK, link.href), page, written, MALFORMED)
             elif link.kind is LinkKind.EXTERNAL:
-                self._add(Use(Kind.OUTSIDE, url), page, link.href, link.text)
-            elif trouble := self._troubles.get(url) if link.kind is LinkKind.SITE else None:
-                self._add(Use(Kind.LINK, url), page, link.href, link.text, trouble)
-            elif "#" in link.href and url in state.ids:
+                self._add(Use(Kind.OUTSIDE, url), page, written)
+            elif link.kind is LinkKind.SITE and url in self._doubtful_links:
+                self._add(Use(Kind.LINK, url), page, written)
+            elif link.kind is LinkKind.SITE and url in self._dead_links:
+                self._add(Use(Kind.LINK, url), page, written, self._dead_links[url])
+            elif "#" in link.href and url in self._state.ids:
                 fragment = link.href.partition("#")[2].strip().partition(":~:")[0]
                 if not _NEEDS_NO_ELEMENT.match(fragment):
-                    place = Place(page.url, link.href, link.text)
-                    self._fragments[int(final[state.ids[url]])][fragment].append(place)
+                    target = int(self._graph.final[self._state.ids[url]])
+                    self._fragments[target][fragment][written].append(page)
 
-    def _add_markup(self, page: UrlRecord, document: Document, encoding: str) -> None:
-        target_of = markup.resolver_of(page.url, document, encoding, self._site)
+    def _add_markup(self, page_url: str, document: Document, encoding: str) -> None:
+        page = self._state.ids[page_url]
+        target_of = markup.resolver_of(page_url, document, encoding, self._site)
         for element in document.remove("template").iter_elements(_EMBEDDING):
             for kind, href in _embedded(element):
-                url, _ = target_of(href)
-                if url is None or urls.split(url):
-                    trouble = None if url else Trouble(MALFORMED)
-                    self._add(
-                        Use(kind, url or href), page, href, element.attr("alt") or "", trouble
-                    )
-        if wanted := self._fragments.pop(self._state.ids[page.url], None):
+                (url, link_kind), written = target_of(href), (href, element.attr("alt") or "")
+                if url is None:
+                    self._add(Use(kind, href), page, written, MALFORMED)
+                elif link_kind is not LinkKind.NON_HTTP:
+                    self._add(Use(kind, url), page, written)
+        if wanted := self._fragments.pop(page, None):
             names = {element.attr("id") for element in document.select("[id]")}
             names.update(element.attr("name") for element in document.select("a[name]"))
             for fragment, places in wanted.items():
                 if fragment not in names and unquote(fragment) not in names:
-                    use = Use(Kind.FRAGMENT, f"{page.url}#{fragment}")
-                    self.places[use], self._found[use] = places, Trouble("no such id on the page")
+                    use = Use(Kind.FRAGMENT, f"{page_url}#{fragment}")
+                    self._places[use], self._found[use] = places, Trouble("no such id on the page")
 
-    def _add(
-        self, use: Use, page: UrlRecord, href: str, text: str, trouble: Trouble | None = None
-    ) -> None:
-        self.places[use].append(Place(page.url, href, text))
-        if trouble:
-            self._found[use] = trouble
+    def _add(self, use: Use, page: int, written: tuple[str, str], why_broken: str = "") -> None:
+        self._places[use][written].append(page)
+        if why_broken:
+            self._found[use] = Trouble(why_broken)
 
     def _fault(self, use: Use, trouble: Trouble) -> Fault:
         state, content = self._state, find_content(self._state)
         target = state.ids.get(use.url)
 
-        def is_the_softwares(place: Place) -> bool:
-            page = state.ids[place.page]
-            return content.is_variant[page] or bool(
-                target and is_software_link(state, page, target)
+        def is_the_softwares(page: int) -> bool:
+            return bool(
+                content.is_variant[page] or (target and is_software_link(state, page, target))
             )
 
-        places = sorted(self.places[use], key=lambda place: (is_the_softwares(place), place.page))
-        return Fault(use.kind, use.url, trouble.reason, places, bool(is_the_softwares(places[0])))
+        ranked = sorted(
+            (is_the_softwares(page), state.urls[page], *written)
+            for written, pages in self._places[use].items()
+            for page in pages
+        )
+        places = [Place(page, href, text) for _, page, href, text in ranked]
+        return Fault(use.kind, use.url, trouble.reason, places, ranked[0][0])
+
+
+def _no_places() -> _Places:
+    return defaultdict(list)
 
 
 def _embedded(element: Element) -> Iterator[tuple[Kind, str]]:

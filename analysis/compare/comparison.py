@@ -262,6 +262,8 @@ class _Comparer:
         """Links in the content whose target was not broken in the old crawl."""
         old, new, graph = self._old, self._new, self._new.graph
         chosen = graph.is_broken[graph.targets] & new.content.is_content[graph.sources]
+        # An outage may have left these without an answer.
+        chosen &= ~np.isin(graph.targets, list(self._tracer.in_doubt))
         sources = defaultdict(set)
         links = graph.sources[chosen].tolist(), graph.targets[chosen].tolist()
         for source, target in zip(*links, strict=True):

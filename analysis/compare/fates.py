@@ -79,17 +79,17 @@ class Tracer:
             return Finding(Fate.UNCHECKED, reason=f"redirects off the site, to {target}")
         if row.outcome is Outcome.SOFT_404 or row.status in _GONE_STATUSES:
             return Finding(Fate.GONE, reason=row.reason)
-        if row.outcome is Outcome.BROKEN and self._was_asked and end not in self._in_doubt:
+        if row.outcome is Outcome.BROKEN and self._was_asked and end not in self.in_doubt:
             return Finding(Fate.GONE, reason=row.reason)
         return Finding(Fate.UNCHECKED, reason=row.reason or "the crawl did not reach it")
 
     @cached_property
-    def _in_doubt(self) -> set[int]:
+    def in_doubt(self) -> set[int]:
         """The errors that a ban or an outage may have caused."""
         state = self._new.state
-        if self._new.feed.complete:
-            return set(unanswered_urls(state))
-        return {state.ids[row.url] for row in state.rows_with(Outcome.BROKEN)}
+        errors = [] if self._new.feed.complete else state.rows_with(Outcome.BROKEN)
+        refusals = (state.ids[row.url] for row in errors if row.is_refusal)
+        return {*unanswered_urls(state), *refusals}
 
     def _is_same(self, url: str, page: int, shown: int) -> bool:
         old, new = self._old, self._new

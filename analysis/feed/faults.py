@@ -19,15 +19,23 @@ class BrokenLink(NamedTuple):
 
 def broken_links(feed: Feed, graph: LinkGraph | None = None) -> Iterator[BrokenLink]:
     """Each hyperlink that a visitor could not follow to a place on the site, in fetch order."""
+    reasons = reasons_by_url(feed.state, graph or LinkGraph.of(feed.state))
+    for page in pages_with_links(feed):
+        for link in page.links:
+            if link.kind is LinkKind.INVALID:
+                yield BrokenLink(page.url, link, MALFORMED)
+            elif link.kind is LinkKind.SITE and (reason := reasons.get(link.target or "")):
+                yield BrokenLink(page.url, link, reason)
+
+
+def pages_with_links(feed: Feed) -> Iterator[UrlRecord]:
+    """The log's record of each page, which unlike its row has the links. The last one counts."""
     state = feed.state
-    reasons = reasons_by_url(state, graph or LinkGraph.of(state))
-    for page in feed.records():
-        if isinstance(page, UrlRecord) and state.outcome(state.ids[page.url]) is Outcome.PAGE:
-            for link in page.links:
-                if link.kind is LinkKind.INVALID:
-                    yield BrokenLink(page.url, link, MALFORMED)
-                elif link.kind is LinkKind.SITE and (reason := reasons.get(link.target or "")):
-                    yield BrokenLink(page.url, link, reason)
+    for record in feed.records():
+        if isinstance(record, UrlRecord) and (row := state.rows[state.ids[record.url]]):
+            is_last = record.warc_offset == row.warc_offset
+            if is_last and row.outcome is record.outcome is Outcome.PAGE:
+                yield record
 
 
 def reasons_by_url(state: CrawlState, graph: LinkGraph) -> dict[str, str]:

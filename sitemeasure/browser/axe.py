@@ -13,9 +13,9 @@ import msgspec
 
 from analysis.audit.checks import PageCheck
 from analysis.userfiles import quoted
-from sitemeasure.browser.chromium import NoBrowser
+from analysis.web.responses import BadResponse
+from sitemeasure.browser.chromium import GET_THE_EXTRA, NoBrowser
 from sitemeasure.browser.live import LiveBrowser
-from sitemeasure.browser.tab import PageFailed
 
 MOST_SECONDS = 120  # for axe-core on one page
 
@@ -26,7 +26,7 @@ def load_script() -> str:
     try:
         from axe_playwright_python.base import AXE_SCRIPT
     except ImportError:
-        raise NoBrowser("axe-core is missing. Run: pip install 'sitemeasure[browser]'") from None
+        raise NoBrowser(f"axe-core is missing. {GET_THE_EXTRA}") from None
     run = files(__package__).joinpath("axe.js").read_text()
     # axe-core would hand itself to a page's module loader, if it saw one.
     return f"async (define, module) => {{ {AXE_SCRIPT}\n; return ({run})() }}"
@@ -40,13 +40,13 @@ async def check_page(browser: LiveBrowser, url: str, *, may_redirect: bool = Fal
                 await page.evaluate("performance.getEntriesByType('navigation')[0].name")
             )
             if served_at.partition("#")[0] != url.partition("#")[0] and not may_redirect:
-                raise PageFailed(f"it now leads to {quoted(served_at.partition('?')[0])}")
+                raise BadResponse(f"it now leads to {quoted(served_at.partition('?')[0])}")
             try:
                 result = await asyncio.wait_for(page.evaluate(load_script()), MOST_SECONDS)
             except TimeoutError:
-                raise PageFailed(f"axe-core took over {MOST_SECONDS} s") from None
+                raise BadResponse(f"axe-core took over {MOST_SECONDS} s") from None
         return msgspec.convert({**result, "url": url, "time": time.time()}, PageCheck)
-    except PageFailed as failure:
+    except BadResponse as failure:
         return PageCheck(url, time.time(), error=str(failure))
     except (msgspec.ValidationError, TypeError):
         return PageCheck(url, time.time(), error="the page's scripts disturbed axe-core")

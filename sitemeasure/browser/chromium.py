@@ -2,9 +2,14 @@
 
 import asyncio
 import os
+import shlex
 import shutil
+import sys
+from collections.abc import Iterator
 from contextlib import AsyncExitStack, suppress
 from importlib.util import find_spec
+from itertools import chain, product
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.errors import SitemeasureError, UsageError
@@ -13,6 +18,7 @@ if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
 
 SETTING = "SITEMEASURE_BROWSER"  # of Scrapy, or in the environment
+GET_THE_EXTRA = "Install sitemeasure with its extra `browser`: pip install 'sitemeasure[browser]'"
 
 _USUAL_PLACES = (
     "chromium",
@@ -27,7 +33,18 @@ _USUAL_PLACES = (
     r"$PROGRAMFILES\Google\Chrome\Application\chrome.exe",
     r"${PROGRAMFILES(X86)}\Google\Chrome\Application\chrome.exe",
     r"$LOCALAPPDATA\Google\Chrome\Application\chrome.exe",
+    "microsoft-edge",
+    r"${PROGRAMFILES(X86)}\Microsoft\Edge\Application\msedge.exe",
 )
+# Where `playwright install chromium` puts its browser, on Linux, macOS and Windows.
+_PLAYWRIGHT_FOLDERS = (
+    "$PLAYWRIGHT_BROWSERS_PATH",
+    "$XDG_CACHE_HOME/ms-playwright",
+    "~/.cache/ms-playwright",
+    "~/Library/Caches/ms-playwright",
+    "$LOCALAPPDATA/ms-playwright",
+)
+_PLAYWRIGHT_PROGRAMS = ("chrome", "*.app/Contents/MacOS/*", "chrome.exe")
 _FLAGS = (
     # A request that we do not answer fails, even for a numeric address.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -35,8 +52,9 @@ _FLAGS = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--js-flags=--max-old-space-size=512",
     "--disable-gpu",
-    # This replaces Playwright's list. The first four touch requests, and the rest cost time.
+    # This replaces Playwright's list. The first six touch requests, and the rest cost time.
     "--disable-features=HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,OptimizationHints,Translate,"
+    "AvoidCorsURLLoaderRestartOnRedirect,NetworkTimeServiceQuerying,"
     "AimEnabled,InitialWebUI,LensOverlay,MediaRouter,PaintHolding,RenderDocument,"
     "SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,WebUIOmniboxPopup",
 )
@@ -49,15 +67,25 @@ class NoBrowser(SitemeasureError):
 def find_chromium(named: str | None = None) -> str:
     """The program to start. Raises NoBrowser if that or Playwright is missing."""
     if not find_spec("playwright"):
-        raise NoBrowser("Playwright is missing. Run: pip install 'sitemeasure[browser]'")
+        raise NoBrowser(f"Playwright is missing. {GET_THE_EXTRA}")
     if named := named or os.environ.get(SETTING):
         if program := shutil.which(named):
             return program
         raise UsageError(f"{SETTING} is {named}, which is no program. Name Chrome or Chromium.")
-    for place in _USUAL_PLACES:
-        if program := shutil.which(os.path.expandvars(place)):
+    for place in chain(map(os.path.expandvars, _USUAL_PLACES), _installed_by_playwright()):
+        if program := shutil.which(place):
             return program
-    raise NoBrowser(f"No Chrome or Chromium was found. Install one, or name it in {SETTING}.")
+    raise NoBrowser(
+        f"No Chrome or Chromium was found. Name yours in {SETTING}, or get one with: "
+        f"{shlex.quote(sys.executable)} -m playwright install chromium"
+    )
+
+
+def _installed_by_playwright() -> Iterator[str]:
+    """The newest first."""
+    for folder, program in product(_PLAYWRIGHT_FOLDERS, _PLAYWRIGHT_PROGRAMS):
+        found = Path(os.path.expandvars(folder)).expanduser().glob(f"chromium-*/chrome-*/{program}")
+        yield from sorted(map(str, found), reverse=True)
 
 
 class Chromium:
@@ -89,6 +117,8 @@ class Chromium:
                 )
             except Error as error:
                 cause = error.message.partition("\n")[0].removeprefix("BrowserType.launch: ")
+                if "sandboxing failed" in error.message:
+                    cause = "this system gives it no sandbox, which an installed Chrome brings"
                 raise NoBrowser(
                     f"{self._program} did not start ({cause}). Name another browser in {SETTING}."
                 ) from None

@@ -12,7 +12,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from analysis.feed.records import DISALLOWED
+from analysis.feed.records import DISALLOWED, Outcome
 from analysis.web import urls
 from analysis.web.responses import BUSY_STATUSES, Answer, BadResponse
 from sitemeasure.credentials import Credentials
@@ -70,6 +70,7 @@ class Network:
         self._cache: OrderedDict[str, asyncio.Task[Message]] = OrderedDict()
         self._sizes: dict[str, int] = {}
         self._cached_bytes = 0
+        self.failing: set[str] = set()  # the site's code and data whose last answer was an error
 
     async def reply(self, request: Message, kind: str, page_url: str, *, is_paced: bool) -> Message:
         """Raises Refused."""
@@ -143,18 +144,28 @@ class Network:
             request.meta.update(is_outside=True, dont_retry=True, download_timeout=_OUTSIDE_SECONDS)
         try:
             answer = answer_of(await self.download(request))
-            if answer.status in BUSY_STATUSES:
+            if answer.status in BUSY_STATUSES or answer.status >= 500:
                 raise BadResponse(f"status {answer.status}")
         except Exception as error:
+            self._note(asked["url"], kind, has_failed=True)
             reason = f"{NO_ANSWER} ({FetchError.of(error)})"
             raise Refused(reason if _builds(kind) else "") from None
-        if kind not in DATA and answer.status == 200:  # so that Chromium compiles a script once
+        is_error_page = kind not in DATA and answer.outcome()[0] is Outcome.PAGE
+        self._note(asked["url"], kind, has_failed=answer.status >= 400 or is_error_page)
+        if kind not in DATA and answer.status == 200 and not is_error_page:
+            # So that Chromium compiles a script once.
             answer.headers["cache-control"] = ["max-age=86400"]
         return reply_with(answer)
 
+    def _note(self, url: str, kind: str, *, has_failed: bool) -> None:
+        if has_failed and kind in _CODE | DATA and self.is_own(url):
+            self.failing.add(url)
+        else:
+            self.failing.discard(url)
+
     def _keep(self, url: str, task: "asyncio.Task[Message]") -> None:
-        if task.cancelled() or (task.exception() and self.is_own(url)):
-            del self._cache[url]
+        if task.cancelled() or (task.exception() and self.is_own(url)) or url in self.failing:
+            del self._cache[url]  # an outage must not outlast itself in the cache
             return
         body = "" if task.exception() else task.result()["body"]
         self._sizes[url] = len(body) + 2000  # with headers, so that none is free

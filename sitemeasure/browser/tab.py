@@ -29,10 +29,6 @@ _ANSWER_SECONDS = 5
 _STAY = {"responseCode": 204}  # a navigation that gets this leaves the page in place
 
 
-class PageFailed(BadResponse):
-    """The message is a short reason."""
-
-
 @dataclass(frozen=True)
 class Shown(Dom):
     # Why the page may lack content: the site's own requests that were refused, and other hosts'.
@@ -42,15 +38,15 @@ class Shown(Dom):
 
 @contextmanager
 def failing_as_page(seconds: float) -> Iterator[None]:
-    """Turns Playwright's errors, and the end of a time limit, into PageFailed."""
+    """Turns Playwright's errors, and the end of a time limit, into BadResponse."""
     from playwright.async_api import Error
 
     try:
         yield
     except TimeoutError:
-        raise PageFailed(f"the browser took over {seconds:g} s") from None
+        raise BadResponse(f"the browser took over {seconds:g} s") from None
     except Error:
-        raise PageFailed(CRASHED) from None
+        raise BadResponse(CRASHED) from None
 
 
 class Tab:
@@ -136,7 +132,7 @@ class Tab:
     async def shown(self, most_bytes: int) -> Shown:
         html, location, leaves_for = await self._call("finish", most_bytes)
         if html is None:
-            raise PageFailed(f"the rendered page is over the limit of {most_bytes:,} bytes")
+            raise BadResponse(f"the rendered page is over the limit of {most_bytes:,} bytes")
         lacks = self._lacks.get(True), self._lacks.get(False)
         return Shown(html.encode(errors="replace"), location, leaves_for, *lacks)
 
@@ -157,7 +153,7 @@ class Tab:
                 self._news.clear()
                 await self._news.wait()
             if self._requests > MOST_REQUESTS:
-                raise PageFailed(f"the page made over {MOST_REQUESTS:,} requests")
+                raise BadResponse(f"the page made over {MOST_REQUESTS:,} requests")
             before = self._requests
             is_busy = await self._call("isBusy", waits > 0)
             if self._requests == before and not is_busy:
@@ -177,7 +173,7 @@ class Tab:
         asked = {"expression": f"__sitemeasure.{call}", "awaitPromise": True, "returnByValue": True}
         reply = await self._session.send("Runtime.evaluate", asked)
         if "exceptionDetails" in reply:
-            raise PageFailed("the browser cannot show the page")
+            raise BadResponse("the browser cannot show the page")
         return reply["result"].get("value")
 
     def _on_navigated(self, event: Message) -> None:

@@ -34,17 +34,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from analysis.audit.text import describe
-    from analysis.output import replacing, write_json
+    from analysis.output import replacing, require_writable, write_json
     from analysis.report.page import render_report
     from analysis.report.site import describe_site
     from sitemeasure.auditing import run_audit
     from sitemeasure.cli.console import stop_on_signals
 
     crawl = {**crawl_options(arguments), "domain": arguments.site}
-    # The report's file is opened first, so that a bad path shows before the work.
+    require_writable(arguments.output)
+    with stop_on_signals() as stop:
+        feed, audit = run_audit(crawl, arguments.pages, arguments.add, stop, is_quiet=False)
     with replacing(arguments.output) as report:
-        with stop_on_signals() as stop:
-            feed, audit = run_audit(crawl, arguments.pages, arguments.add, stop, is_quiet=False)
         report.write(render_report([describe_site(feed, audit.plan)]))
     if arguments.json:
         write_json(sys.stdout, [audit.to_json()])

@@ -1,49 +1,66 @@
-"""List what is broken on each crawled site, and where. Exit 3 if anything is.
+"""List what is broken on a site, and where. Exit 3 if anything is.
 
 It checks links, #fragments, and the images, scripts, styles and media that pages use.
+A site is crawled first. The same command goes on after a stop.
 
 examples:
-  sitemeasure check feeds/example.org
-  sitemeasure check --outside --json
+  sitemeasure check example.org --outside
+  sitemeasure check feeds/example.org --json
 """
 
 import argparse
 import sys
 from pathlib import Path
+from typing import Any
 
 from analysis.command import FOUND_FAULTS, tell
 from analysis.errors import SitemeasureError, UsageError
 from sitemeasure.cli.crawling import add_crawl_options, crawl_options
-
-_OPTIONS = ["rate", "auth", "header", "cookie", "proxy", "ca_file"]
+from sitemeasure.options import REVISIT_OPTIONS, CrawlOptions, is_site
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("feeds", nargs="?", type=Path, default=Path("feeds"), help="a feed, or a folder of them")
+    what = "a host or URL, a feed, or a folder of feeds (default: feeds)"
+    add("source", nargs="?", default="feeds", metavar="SITE|FEEDS", help=what)
     add("--outside", action="store_true", help="ask other hosts too")
     add("--json", action="store_true", help="print a list with one object per site")
-    add_crawl_options(parser, _OPTIONS)
+    add_crawl_options(parser, REVISIT_OPTIONS)
+    others = {"domain", "within", *REVISIT_OPTIONS}
+    names = [name for name in CrawlOptions.__struct_fields__ if name not in others]
+    add_crawl_options(parser.add_argument_group("for the crawl of a site"), names)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from analysis.feed.reading import Feed, find_feeds
+    from analysis.feed.reading import Feed
     from analysis.output import write_json
+    from analysis.planning.progress import progress_bar
     from sitemeasure.checking import check_feed
     from sitemeasure.cli.console import stop_on_signals
     from sitemeasure.credentials import has_secrets
 
-    paths, options, checks = find_feeds(arguments.feeds), crawl_options(arguments), []
+    options, checks = crawl_options(arguments), []
+    paths, is_new = _feeds(arguments.source, options)
     if len(paths) > 1 and has_secrets(options):
         raise UsageError("Credentials belong to one site. Name its feed.")
-    with stop_on_signals() as stop:
-        for path in paths:
-            try:
-                checks.append(check_feed(Feed.open(path), options, stop, outside=arguments.outside))
-            except SitemeasureError as error:
-                if len(paths) == 1:
-                    raise
-                tell(f"error: {error}")
+    for path in paths:
+        try:
+            feed = Feed.open(path)
+            with stop_on_signals() as stop, progress_bar() as progress:
+                check = check_feed(
+                    feed, options, stop, outside=arguments.outside, progress=progress
+                )
+        except SitemeasureError as error:
+            if len(paths) == 1:
+                raise
+            tell(f"{path}: error: {error}")
+            continue
+        checks.append(check)
+        if not is_new and (check.broken or feed.is_from_an_earlier_day):
+            tell(
+                f"The pages of {feed.site} are as they were crawled on {feed.dates[1]}. "
+                "To read them again, name the site and add --fresh."
+            )
     if arguments.json:
         write_json(sys.stdout, [check.to_json() for check in checks])
     else:
@@ -51,3 +68,18 @@ def run(arguments: argparse.Namespace) -> int:
     if len(checks) < len(paths):
         return 1
     return FOUND_FAULTS if any(check.broken for check in checks) else 0
+
+
+def _feeds(source: str, options: dict[str, Any]) -> tuple[list[Path], bool]:
+    """The feeds to check, and whether they were crawled just now."""
+    from analysis.feed.reading import find_feeds
+    from sitemeasure.cli.console import crawl_to_the_end
+
+    if is_site(source):
+        options["domain"] = source  # which may hold credentials
+        result = crawl_to_the_end(options)
+        assert result.feed
+        return [result.feed.path], not result.was_complete
+    if others := options.keys() - set(REVISIT_OPTIONS):
+        raise UsageError(f"{source} is not crawled, so it takes no {min(others)}. Name a site.")
+    return find_feeds(Path(source)), False

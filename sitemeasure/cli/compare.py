@@ -11,11 +11,10 @@ examples:
 import argparse
 import io
 import sys
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from analysis.command import FOUND_FAULTS, tell
+from analysis.errors import UsageError
 from sitemeasure.cli.crawling import add_crawl_options, crawl_options
 from sitemeasure.options import CrawlOptions
 
@@ -37,18 +36,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from analysis.compare import formats
-    from analysis.feed.records import Ending
-    from analysis.output import replacing, write_json
-    from sitemeasure.cli.console import crawl_with_progress
-    from sitemeasure.client import CrawlResult
+    from analysis.output import replacing, require_writable, write_json
+    from sitemeasure.cli.console import crawl_to_the_end
     from sitemeasure.comparing import compare_sources
 
-    def crawl(options: Mapping[str, Any]) -> CrawlResult:
-        if (result := crawl_with_progress(options)).ending is Ending.INTERRUPTED:
-            raise KeyboardInterrupt
-        return result
-
-    found = compare_sources(arguments.old, arguments.new, crawl_options(arguments), crawl, tell)
+    files = [path for path in (arguments.old, arguments.output, arguments.redirects) if path]
+    if len({path.resolve() for path in files}) < len(files):
+        raise UsageError("OLD, -o and --redirects must be different files, or one would be lost.")
+    require_writable(arguments.output, arguments.redirects)
+    options = crawl_options(arguments)
+    found = compare_sources(arguments.old, arguments.new, options, crawl_to_the_end, tell)
     # The files come first, so that a closed pipe does not lose them.
     if arguments.redirects:
         formats.write_redirects(text := io.StringIO(), found)

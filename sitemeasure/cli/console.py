@@ -4,6 +4,7 @@ import gc
 import shlex
 import signal
 import sys
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -58,10 +59,19 @@ def crawl_with_progress(
     return result
 
 
+def crawl_to_the_end(arguments: Mapping[str, Any]) -> CrawlResult:
+    """As a step of a longer command, which a failure or Ctrl-C ends too."""
+    result = crawl_with_progress(arguments)
+    if result.error or result.ending is Ending.INTERRUPTED:
+        raise result.error or KeyboardInterrupt
+    return result
+
+
 @contextmanager
 def stop_on_signals() -> Iterator[Stop]:
     """Ctrl-C and SIGTERM end a crawl in order."""
-    stop, signals = Stop(), (signal.SIGINT, signal.SIGTERM)
+    is_main = threading.current_thread() is threading.main_thread()  # no other gets signals
+    stop, signals = Stop(), (signal.SIGINT, signal.SIGTERM) if is_main else ()
     handlers = {number: signal.signal(number, lambda *_: stop.set()) for number in signals}
     try:
         yield stop

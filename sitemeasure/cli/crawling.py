@@ -3,6 +3,7 @@
 import argparse
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
@@ -92,7 +93,7 @@ class CrawlCommand:
         return console.exit_code_of(result)
 
 
-def add_crawl_options(parser: argparse._ActionsContainer, names: list[str] = _OPTIONS) -> None:
+def add_crawl_options(parser: argparse._ActionsContainer, names: Sequence[str] = _OPTIONS) -> None:
     hints = get_type_hints(CrawlOptions, include_extras=True)
     for name in names:
         kind, *_, about = get_args(hints[name])

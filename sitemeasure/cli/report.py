@@ -16,6 +16,7 @@ from analysis.errors import SitemeasureError, UsageError
 from analysis.planning.options import PlanOptions, add_plan_arguments, given_plan_options
 from analysis.planning.progress import Progress, progress_bar
 from sitemeasure.cli.crawling import add_crawl_options, crawl_options
+from sitemeasure.options import REVISIT_OPTIONS
 
 if TYPE_CHECKING:
     from analysis.feed.reading import Feed
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 SAMPLE_PAGES = 20
 _MOST_THUMBNAILS = 75  # in a file, shared equally among its sites
 _PLAN_OPTIONS = ("pages", "budget", "cover", "include", "checked", "add_random", "seed")
-_THUMBNAIL_OPTIONS = ["rate", "auth", "header", "cookie", "proxy", "ca_file"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,12 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_plan_arguments(parser, *_PLAN_OPTIONS)
     add("--no-thumbnails", action="store_true", help="do not open the live site in a browser")
-    add_crawl_options(parser, _THUMBNAIL_OPTIONS)
+    add_crawl_options(parser, REVISIT_OPTIONS)
 
 
 def run(arguments: argparse.Namespace) -> int:
     from analysis.feed.reading import Feed, find_feeds
-    from analysis.output import replacing
+    from analysis.output import replacing, require_writable
     from analysis.report.page import render_report
     from analysis.report.site import describe_site
 
@@ -55,14 +55,15 @@ def run(arguments: argparse.Namespace) -> int:
     if len(paths) > 1 and ("include" in options or access.keys() & {"auth", "header", "cookie"}):
         raise UsageError(f"{arguments.feeds} holds several feeds. For these options, name one.")
     thumbnails = 0 if arguments.no_thumbnails else _MOST_THUMBNAILS // len(paths)
+    require_writable(arguments.output)
+    sites = []
+    for feed in map(Feed.open, paths):
+        with progress_bar() as progress:
+            site = describe_site(feed, _plan(feed, arguments.sample, options, progress))
+        if types := site.size.types[:thumbnails]:
+            site = replace(site, thumbnails=_thumbnails(feed, types, access))
+        sites.append(site)
     with replacing(arguments.output) as file:
-        sites = []
-        for feed in map(Feed.open, paths):
-            with progress_bar() as progress:
-                site = describe_site(feed, _plan(feed, arguments.sample, options, progress))
-            if types := site.size.types[:thumbnails]:
-                site = replace(site, thumbnails=_thumbnails(feed, types, access))
-            sites.append(site)
         file.write(render_report(sites))
     tell(f"Wrote {arguments.output}.")
     return 0
@@ -97,10 +98,12 @@ def _plan(
 def _thumbnails(
     feed: "Feed", types: "Sequence[PageType]", access: dict[str, Any]
 ) -> dict[str, bytes]:
+    from sitemeasure.cli.console import stop_on_signals
     from sitemeasure.thumbnails import take_thumbnails
 
     try:
-        return take_thumbnails(feed, types, access)
+        with stop_on_signals() as stop:
+            return take_thumbnails(feed, types, access, stop)
     except UsageError:
         raise
     except SitemeasureError as error:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from analysis.feed.records import Outcome, UrlRecord, fault_in_words
 from analysis.feed.state import NO_URL, CrawlState
 
+OUTAGE_WAITS = (1, 2, 4, 8)  # before the site is given up, times RETRY_WAIT
 _RUN = 10  # so many doubtful answers in a row call for a check
 _KNOWN_WEIGHT = 1 / 32  # of an answer that a healthy site has given before
 _CHECK_EVERY = 1000  # turns, if any answer is doubtful: this bounds what an outage takes back
@@ -62,6 +63,10 @@ class Health:
         self._doubtful, self._run, self._checked = [], 0, self._watched
         self._recent_pages.clear()
         return None
+
+    async def cause_of_outage(self) -> str | None:
+        """For a caller with doubtful answers of its own. None if the site is itself."""
+        return await self._cause_of_change(self._witnesses([]), [])
 
     async def lasts(self, change: Change) -> bool:
         return bool(await self._cause_of_change(change.witnesses, change.doubtful))

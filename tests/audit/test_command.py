@@ -7,9 +7,9 @@ import time
 import pytest
 
 import sitemeasure
-from analysis.audit.checks import LOG_NAME
+from analysis.audit.checks import JOURNAL_NAME
 from tests.browser.conftest import _chromium  # noqa: F401
-from tests.server import redirect, text, word
+from tests.server import Reply, redirect, text, word
 
 POSTS = [f"/posts/{word(number)}" for number in range(40)]
 WITH_PICTURE = POSTS[::5]
@@ -67,12 +67,12 @@ def test_defects_are_found_with_the_sites_styles_and_sized(serve, commands, tmp_
 def test_it_goes_on_after_a_stop(serve, commands, tmp_path):
     server = serve(blog())
     process = commands.start("sitemeasure", "audit", server.origin, "--rate", 0, "--pages", 12)
-    while process.poll() is None and not list(commands.feeds.glob(f"*/{LOG_NAME}")):
+    while process.poll() is None and not list(commands.feeds.glob(f"*/{JOURNAL_NAME}")):
         time.sleep(0.02)
     process.send_signal(signal.SIGINT)
     assert commands.finish(process).returncode == 130
     assert not (tmp_path / "report.html").exists()
-    (log,) = commands.feeds.glob(f"*/{LOG_NAME}")
+    (log,) = commands.feeds.glob(f"*/{JOURNAL_NAME}")
     assert 0 < len(log.read_text().splitlines()) < 12
 
     result = sitemeasure.audit(server.origin, pages=12, rate=0, feeds=commands.feeds)
@@ -98,8 +98,25 @@ def test_a_site_that_is_down_is_no_clean_result(serve, tmp_path):
     server = serve(blog())
     sitemeasure.crawl(server.origin, rate=0, feeds=tmp_path)
     server.routes.clear()
-    with pytest.raises(sitemeasure.SitemeasureError, match="3 of 3 pages could not be checked"):
+    with pytest.raises(sitemeasure.SitemeasureError, match=r"not answer as .*status 404"):
         sitemeasure.audit(server.origin, pages=3, rate=0, feeds=tmp_path)
+
+
+@pytest.mark.parametrize("outage", [Reply("<title>Back soon</title>"), Reply(status=404)])
+def test_a_short_outage_leaves_no_trace(serve, tmp_path, outage):
+    """It begins with the first request for the style sheet, and lasts for five answers."""
+    routes, left = blog(), iter(range(5))
+    server = serve(routes)
+    sitemeasure.crawl(server.origin, rate=0, feeds=tmp_path)
+
+    def answer(request):
+        is_down = "/site.css" in server.paths and next(left, None) is not None
+        return outage if is_down else routes.get(request.path)
+
+    server.routes = {"*": answer}
+    result = sitemeasure.audit(server.origin, pages=6, rate=0, feeds=tmp_path)
+    assert {finding.rule for finding in result.findings} == {"image-alt", "color-contrast"}
+    assert result.pages_checked == 6 and not any("style sheet" in note for note in result.notes)
 
 
 @pytest.mark.parametrize(
@@ -107,6 +124,7 @@ def test_a_site_that_is_down_is_no_clean_result(serve, tmp_path):
     [
         (["--pages", 0], "1 or more"),
         (["--add=/a", "--add=/b", "--pages=1"], "Check more"),
+        (["-o", "."], "is a folder"),
         (["--add", "missing.csv"], "Cannot read missing.csv"),
     ],
 )

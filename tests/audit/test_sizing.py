@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analysis.audit.checks import LOG_NAME, Failure, PageCheck, add_check, read_checks
+from analysis.audit.checks import JOURNAL_NAME, Failure, PageCheck, journal_of, recent_checks
 from analysis.audit.findings import summarize_checks
 from analysis.audit.sample import choose_sample
 from analysis.planning.sources import Source
@@ -77,9 +77,10 @@ def test_criteria_are_read_from_the_rules_tags():
 
 
 def test_only_fresh_whole_checks_are_reused(tmp_path):
-    add_check(tmp_path, PageCheck("old", 0))
-    add_check(tmp_path, PageCheck("failed", 1e12, error="timed out"))
-    add_check(tmp_path, PageCheck("torn", 1e12))
-    (tmp_path / LOG_NAME).write_bytes((tmp_path / LOG_NAME).read_bytes()[:-9])
-    add_check(tmp_path, good := PageCheck("good", 1e12, failures=(LOGO,)))
-    assert read_checks(tmp_path) == {"good": good}
+    journal = journal_of(tmp_path)
+    journal.add(PageCheck("old", 0))
+    journal.add(PageCheck("failed", 1e12, error="timed out"))
+    journal.add(PageCheck("torn", 1e12))
+    (tmp_path / JOURNAL_NAME).write_bytes((tmp_path / JOURNAL_NAME).read_bytes()[:-9])
+    journal.add(good := PageCheck("good", 1e12, failures=(LOGO,)))
+    assert recent_checks(journal) == {"good": good}

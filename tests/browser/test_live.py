@@ -2,8 +2,9 @@ import asyncio
 
 import pytest
 
+from analysis.web.responses import BadResponse
+from sitemeasure.browser import chromium
 from sitemeasure.browser.live import open_browser
-from sitemeasure.browser.tab import PageFailed
 from sitemeasure.options import CrawlOptions
 from tests.browser.sites import app, views
 from tests.server import Reply, redirect, text
@@ -35,7 +36,7 @@ def test_a_live_page_is_built_and_styled_within_the_promises(serve, crawl):
         options = CrawlOptions(server.origin, auth="user:s3cret-word", rate=0)
         async with open_browser(feed, options) as browser:
             for path, reason in ("/private/a", "robots.txt"), ("/gone", "status 404"):
-                with pytest.raises(PageFailed, match=reason):
+                with pytest.raises(BadResponse, match=reason):
                     async with browser.page(server.origin + path):
                         pass
             async with browser.page(f"{server.origin}/old") as page:
@@ -43,7 +44,17 @@ def test_a_live_page_is_built_and_styled_within_the_promises(serve, crawl):
                 return await page.evaluate("[h1.textContent, getComputedStyle(h1).color]")
 
     assert asyncio.run(look()) == ["Built", "rgb(1, 2, 3)"]
-    asked = {"/robots.txt", "/gone", "/old", "/styled", "/s.css", "/app.js", "/logo.svg", "/title"}
+    asked = {
+        "/",
+        "/robots.txt",
+        "/gone",
+        "/old",
+        "/styled",
+        "/s.css",
+        "/app.js",
+        "/logo.svg",
+        "/title",
+    }
     assert set(server.paths) == asked
     assert all("Authorization" in request.headers for request in server.requests)
 
@@ -59,3 +70,14 @@ def test_one_tab_shows_one_hash_route_after_another(serve, crawl):
                     assert await page.inner_html("#app") == views()[f"/{route}"]
 
     asyncio.run(look())
+
+
+def test_the_browser_that_playwright_installs_is_found(tmp_path, monkeypatch):
+    monkeypatch.setattr(chromium, "_USUAL_PLACES", ())
+    monkeypatch.delenv(chromium.SETTING, raising=False)
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
+    for revision in 1200, 1210:
+        program = tmp_path / f"chromium-{revision}/chrome-linux64/chrome"
+        program.parent.mkdir(parents=True)
+        program.touch(0o755)
+    assert chromium.find_chromium() == str(program)

@@ -194,6 +194,22 @@ def test_a_site_that_is_down_has_lost_nothing(crawl, closed_port, tmp_path):
         sitemeasure.compare(crawl(blog()), f"http://127.0.0.1:{closed_port}", feeds=tmp_path)
 
 
+def test_a_link_without_an_answer_is_not_newly_broken(serve, crawl):
+    server = serve(blog())
+    old = crawl(server, "old")
+    server.routes["/2024/post-a/"] = Reply(status=502)
+    found = sitemeasure.compare(old, crawl(server, "new"))
+    assert paths(found.unchecked) == ["/2024/post-a/"] and not found.has_faults
+
+
+@pytest.mark.parametrize("option", ["--redirects=old.csv", "-o=old.csv/report.html"])
+def test_a_bad_output_file_shows_before_any_request(serve, commands, tmp_path, option):
+    (tmp_path / "old.csv").write_text("/a")
+    server = serve(blog())
+    assert commands.sitemeasure("compare", "old.csv", server.origin, option).returncode in {1, 2}
+    assert not server.requests and (tmp_path / "old.csv").read_text() == "/a"
+
+
 def test_a_sites_text_stays_text(serve, crawl, commands, tmp_path):
     server = serve(blog())
     old = crawl(server, "old")
@@ -201,7 +217,7 @@ def test_a_sites_text_stays_text(serve, crawl, commands, tmp_path):
     server.routes = blog(extra={"post-a": anchors("/x")}) | {"/x": hostile}
     new = crawl(server, "new")
     ran = commands.sitemeasure("compare", old.path, new.path, "--csv", "-o", "report.html")
-    assert ran.returncode == 0 and ",'=1+1 <script>" in ran.stdout
+    assert ran.returncode == 0 and ",'=1+1 <script>" in ran.stdout and "\x1b" not in ran.stdout
     assert "<script>" not in (tmp_path / "report.html").read_text()
 
 

@@ -1,13 +1,28 @@
 import json
+import os
+import signal
+import time
 from itertools import pairwise
 
 import pytest
 
 import sitemeasure
+from sitemeasure import settings
 from sitemeasure.cli import main
-from tests.server import Reply, links, redirect, text
+from tests.server import HANG_UP, Gate, Reply, links, redirect, text
 
 PNG = text(b"\x89PNG", "image/png")
+
+
+def gallery(images):
+    paths = [f"/{number}.png" for number in range(images)]
+    home = "<title>Home</title>" + links("a", "b") + "".join(f"<img src={at}>" for at in paths)
+    return {"/": home, "/a": "<title>A", "/b": "<title>B", **dict.fromkeys(paths, PNG)}
+
+
+@pytest.fixture
+def short_waits(monkeypatch):
+    monkeypatch.setattr(settings, "RETRY_WAIT", 0.02)
 
 
 @pytest.fixture
@@ -81,16 +96,90 @@ def test_a_public_site_cannot_have_a_private_address_checked(serve, tmp_path):
     assert not any(path.startswith(private.origin) for path in proxy.paths)
 
 
-def test_an_outage_is_no_list_of_broken_images(serve, tmp_path):
-    server = serve({"/": "<img src=a.png>", "/a.png": PNG})
+OUTAGES = [*(Reply(status=n) for n in (403, 404, 502)), Reply("<title>Back soon"), HANG_UP]
+
+
+@pytest.mark.parametrize("outage", OUTAGES)
+@pytest.mark.parametrize("lasts", [0.15, 600])
+def test_an_outage_is_no_list_of_broken_images(serve, tmp_path, short_waits, outage, lasts):
+    routes = gallery(60)
+    server = serve(routes)
     feed = sitemeasure.crawl(server.origin, rate=0, feeds=tmp_path)
-    server.routes = {"*": Reply(status=403)}
-    with pytest.raises(sitemeasure.SitemeasureError, match="status 403"):
+    server.requests.clear()
+
+    def answer(request):
+        seen = server.requests
+        is_down = len(seen) > 10 and time.monotonic() < seen[10].time + lasts
+        return outage if is_down else routes.get(request.path)
+
+    server.routes = {"*": answer}
+    if lasts > 1:
+        with pytest.raises(sitemeasure.SitemeasureError, match="not answer as it did"):
+            sitemeasure.check(feed)
+    else:
+        result = sitemeasure.check(feed)
+        assert result.broken == result.could_not_tell == []
+
+
+def test_links_that_the_crawl_got_no_answer_for_are_asked_again(serve, tmp_path, short_waits):
+    busy = dict.fromkeys(["/back", "/busy"], Reply(status=503))
+    server = serve({"/": links("back", "busy", "drops"), **busy, "/drops": HANG_UP})
+    feed = sitemeasure.crawl(server.origin, rate=0, feeds=tmp_path)
+    server.routes["/back"] = "Back"
+    result = sitemeasure.check(feed).to_json()
+    assert found(result) == {("link", "drops")}
+    assert found(result, "could_not_tell") == {("link", "busy")}
+
+
+def test_a_host_is_dead_only_if_it_is_so_twice(serve, hosts, tmp_path, short_waits):
+    def come_back(_):
+        hosts["late.test"] = other.port
+        return "Here"
+
+    other = serve({"/": "Here", "/last": come_back})
+    hosts["other.test"] = other.port
+    dead = [f"http://dead.test/{number}" for number in range(5)]
+    outside = "http://late.test/", "http://other.test/", "http://other.test/last", *dead
+    feed = sitemeasure.crawl(serve({"/": links(*outside)}).origin, rate=0, feeds=tmp_path)
+    assert [fault.url for fault in sitemeasure.check(feed, outside=True).broken] == dead
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_it_goes_on_after_a_stop(serve, commands, stop):
+    routes = gallery(200)
+    del routes["/0.png"]
+    server = serve(routes)
+    feed = sitemeasure.crawl(server.origin, rate=0, feeds=commands.feeds).path
+    server.routes = {"*": (gate := Gate(routes, 150))}
+    process = commands.start("sitemeasure", "check")
+    assert gate.reached.wait(60)
+    process.send_signal(stop)
+    assert commands.finish(process).returncode in {130, -9}
+    gate.opened.set()
+    with (feed / "check.jsonl").open("ab") as journal:
+        journal.write(bytes(500))  # as after a power cut
+
+    for fewest, most in (50, 110), (200, 210):  # the check after a finished one asks anew
+        server.requests.clear()
+        assert [fault.url for fault in sitemeasure.check(feed).broken] == [f"{server.origin}/0.png"]
+        assert fewest <= len(server.requests) <= most
+
+
+def test_a_site_crawled_through_a_proxy_is_not_asked_without_it(serve, tmp_path):
+    site = serve({})
+    proxy = serve({f"{site.origin}/": "<img src=a.png>"})
+    feed = sitemeasure.crawl(site.origin, rate=0, feeds=tmp_path, proxy=proxy.origin)
+    with pytest.raises(sitemeasure.SitemeasureError, match="used --proxy"):
         sitemeasure.check(feed)
+    assert not site.requests
 
 
-def test_the_text_says_where(serve, commands):
-    server = serve({"/": "<img src=gone.png alt=Logo>"})
-    commands.sitemeasure("crawl", server.origin, "--rate=0")
-    said = commands.sitemeasure("check")
-    assert said.returncode == 3 and f'on {server.origin}/, "Logo"' in said.stdout
+def test_a_site_is_crawled_first_and_the_text_says_where(serve, commands):
+    server = serve({"/": "<img src=gone.png alt=ロゴ>"})
+    narrow = {**os.environ, "PYTHONIOENCODING": "cp1252"}  # as for a pipe on Windows
+    said = commands.sitemeasure("check", server.origin, "--rate=0", env=narrow)
+    assert said.returncode == 3 and f'on {server.origin}/, "ロゴ"' in said.stdout
+    server.routes["/"] = "Mended"
+    assert "--fresh" in commands.sitemeasure("check").stderr
+    assert commands.sitemeasure("check", "--fresh").returncode == 2
+    assert commands.sitemeasure("check", server.origin, "--rate=0", "--fresh").returncode == 0

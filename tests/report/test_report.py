@@ -258,4 +258,4 @@ def test_thumbnails_come_from_the_live_site_and_only_with_its_credentials(
     assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [640, 640]
     server.stop()
     assert "<img" not in run("--auth", "me:s3cret-word").read_text()
-    assert "could not be opened" in capsys.readouterr().err
+    assert "No thumbnails" in capsys.readouterr().err
