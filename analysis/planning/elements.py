@@ -24,18 +24,47 @@ TEXT_LEVEL = words(
 TEXT_HOLDERS = TEXT_LEVEL | HEADINGS | {"p", "pre"}
 # Their descendants count as patterns, not only their children.
 REGIONS = HEADINGS | words("a aside button caption figure footer form header label nav th")
-# Only certain children belong in these.
-STRICT = words("#document html head ul ol dl table thead tbody tfoot tr colgroup select iframe")
+# The only children that the HTML standard allows in these, apart from scripts and templates.
+CHILDREN = {
+    "head": words("base link meta noscript style title"),
+    "ul": words("li"),
+    "ol": words("li"),
+    "dl": words("dt dd div"),
+    "table": words("caption colgroup col thead tbody tfoot tr"),
+    "thead": words("tr"),
+    "tbody": words("tr"),
+    "tfoot": words("tr"),
+    "tr": words("td th"),
+    "colgroup": words("col"),
+    "select": words("option optgroup hr"),
+    "iframe": words(""),
+}
+# The only parents that it allows these.
+PARENTS = {
+    "li": words("ul ol menu"),
+    "dt": words("dl div"),
+    "dd": words("dl div"),
+    "style": words("head html"),
+    "title": words("head html"),
+    "tr": words("table thead tbody tfoot"),
+    "td": words("tr"),
+    "th": words("tr"),
+}
+OBSOLETE = words(
+    "acronym applet basefont bgsound big blink center dir font frame frameset isindex keygen "
+    "listing marquee menuitem multicol nextid nobr noembed noframes plaintext rb rtc spacer strike "
+    "tt xmp"
+)
 FIELDS = words("input select textarea")
 LANDMARKS = words("aside footer header main nav search")
 LANDMARK_ROLES = words("banner complementary contentinfo form main navigation region search")
 
 _OTHERS = words(
-    "applet audio bdi bdo blink body button canvas caption data datalist frameset label legend map "
-    "marquee math meter nobr noframes noscript object optgroup option output picture progress rp "
+    "audio bdi bdo body canvas data datalist html legend map "
+    "math meter noscript object optgroup option output picture progress rp "
     "rt ruby script search slot style svg td template textarea title video"
 )
-ELEMENTS = VOID | BLOCKS | TEXT_LEVEL | REGIONS | STRICT | _OTHERS
+ELEMENTS = VOID.union(BLOCKS, TEXT_LEVEL, REGIONS, CHILDREN, OBSOLETE, _OTHERS)
 
 _ROW_STARTS = words("tr tbody tfoot")
 _CELL_STARTS = _ROW_STARTS | {"td", "th"}

@@ -39,11 +39,8 @@ _ELEMENTS_IN_WORDS = {
     "blockquote": "a quotation",
     "pre": "preformatted text",
 }
-_RISKS_IN_WORDS = {
-    risk.value[1]
-    for risk in Risk
-    if risk not in (Risk.MISSING_PART, Risk.FIELD, Risk.LANDMARK, Risk.STYLED_LINK)
-}
+_UNTOLD_RISKS = {Risk.MISSING_PART, Risk.FIELD, Risk.LANDMARK, Risk.STYLED_LINK}  # on most pages
+_RISKS_IN_WORDS = {weights.INVALID_HTML, *(risk.words for risk in set(Risk) - _UNTOLD_RISKS)}
 
 
 def explained(

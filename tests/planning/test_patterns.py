@@ -22,13 +22,17 @@ def patterns(html, ignored=frozenset()):
         ("<h1>a</h1><h2>b</h2>", "<h1>a</h1><h3>b</h3>", "h3 after h1"),
         ("<b><i></i></b>", "<b><i></b>", "i open at </b>"),
         ("<svg><g/></svg>", "<svg><g/></svg><div/>", "div open at the end"),
-        ("<p>a</p>", "<p><div></div></p>", "</p> without a start"),
-        ("<p id=a><p id=b>", "<p id=a><p id=a>", "id repeated"),
-        ("<label for=a><input id=a>", "<label for=a><input id=b>", "[for] naming no id"),
+        ("<p>a</p>", "<p><div></div></p>", "invalid HTML: </p> without a start"),
+        ("<p id=a><p id=b>", "<p id=a><p id=a>", "invalid HTML: id repeated"),
+        (
+            "<label for=a><input id=a>",
+            "<label for=a><input id=b>",
+            "invalid HTML: [for] naming no id",
+        ),
         (
             "<table><tr><td colspan=2><tr><td><td></table>",
             "<table><tr><td><tr><td><td></table>",
-            "table with rows of different widths",
+            "invalid HTML: table with rows of different widths",
         ),
         ("<img src=a alt=b>", "<img src=a>", "img named by src"),
         ("<img alt=b>", "<img alt=''>", "img[alt] empty"),
@@ -56,10 +60,14 @@ def patterns(html, ignored=frozenset()):
             "content outside landmarks: p in div",
         ),
         ("<form><input name=q>", "<form><input name=q><select name=in>", "a form with in, q"),
-        ("<p title=a>", "<p title=a title=b>", "attribute repeated"),
-        ("<p id='a' dir='b'>", "<p id='a'dir='b'>", "attributes without space between"),
+        ("<p title=a>", "<p title=a title=b>", "invalid HTML: attribute repeated"),
+        (
+            "<p id='a' dir='b'>",
+            "<p id='a'dir='b'>",
+            "invalid HTML: attributes without space between",
+        ),
         ("a &amp; b", "a &amp b", "reference like &x"),
-        ("a", "a\x85", "a character of Unicode category Cc"),
+        ("a", "a\x85", "invalid HTML: a character of Unicode category Cc"),
     ],
 )
 def test_a_difference_in_markup_is_a_pattern(plain, other, pattern):
@@ -109,6 +117,25 @@ def test_the_caches_do_not_change_a_page(seed):
     for _ in range(200):
         html = " ".join(rng.choices(SOUP.split(), k=rng.randrange(30)))
         assert named(shared, html) == named(page.PageReader(frozenset()), html)
+
+
+@pytest.mark.parametrize(
+    ("valid", "invalid", "what"),
+    [
+        ("<ul><li>a</li><script></script></ul>", "<ul><p>a</p></ul>", "p in ul"),
+        ("<a href=a><div>b</div></a>", "<span><div>b</div></span>", "div in span"),
+        ("<p><my-card></my-card><svg><g/></svg>", "<p><card></card>", "card in p"),
+        ("<a href=a><b>c</b></a>", "<a href=a><b><a href=d>c</a></b></a>", "a in a"),
+        ("<p><s>a</s>", "<p><strike>a</strike>", "obsolete strike"),
+        ("<p><a href=' /a?b[]=%20#c'></a>", "<p><a href='/a|b'></a>", "value of a[href]"),
+        ("<p><img src=a width=5>", "<p><img src=a width=5px>", "value of img[width]"),
+        ("<p><a href=a target=_blank></a>", "<p><a href=a target=_new></a>", "value of a[target]"),
+        ("<h1>a</h1><h2>b</h2>", "<h1>a</h1><h4>b</h4>", "h4 after h1"),
+    ],
+)
+def test_what_the_standard_forbids_is_named_so(valid, invalid, what):
+    assert f"invalid HTML: {what}" in patterns(f"<body>{invalid}</body>")
+    assert "invalid HTML" not in str(patterns(f"<body>{valid}</body>"))
 
 
 def test_an_address_in_angle_brackets_is_not_repeated():

@@ -153,14 +153,15 @@ class PageReader:
 
 def _nesting_patterns(nested: nesting.Nesting, tags: tuple[Tag, ...]) -> Iterator[Pattern]:
     for stray in nested.stray_end_tags:
-        yield weights.MISNESTED, f"</{tags[stray].element}> without a start"
+        yield weights.invalid(f"</{tags[stray].element}> without a start")
     unended = {(tag, by) for tag, by, _, _ in nested.elements if by != nesting.ITS_OWN_END}
     for tag, closer in unended:
         if (element := tags[tag].element) in ENDED_BY:
             yield weights.DETAIL, f"{element} without its end tag"
         else:
             place = "the end" if closer == nesting.THE_PAGES_END else f"</{tags[closer].element}>"
-            yield weights.MISNESTED, f"{element} open at {place}"
+            yield weights.invalid(f"{element} without its end tag")
+            yield weights.IRREGULAR, f"{element} open at {place}"
 
 
 def _id_patterns(
@@ -168,17 +169,19 @@ def _id_patterns(
 ) -> Iterator[Pattern]:
     distinct = set(ids) - {b""}
     if len(distinct) < len(ids) - ids.count(b""):
-        yield weights.IRREGULAR, "id repeated"
+        yield weights.invalid("id repeated")
     for name, value in others:
         if name == b"usemap":
             is_found = value.decode().removeprefix("#") in {tag.map_name for tag in tags}
         else:
             is_found = name in (b"title", b"style") or distinct.issuperset(value.split())
         if not is_found:
-            yield weights.IRREGULAR, f"[{name.decode()}] naming no id"
+            yield weights.invalid(f"[{name.decode()}] naming no id")
 
 
 def _character_patterns(source: bytes) -> Iterator[Pattern]:
     # Dropping plain ASCII first is much faster than searching all of the text.
     rest = source.translate(None, _PLAIN_ASCII).decode()
-    return ((weights.IRREGULAR, character_kind(each)) for each in set(_INVISIBLE.findall(rest)))
+    for character in set(_INVISIBLE.findall(rest)):
+        kind, is_control = character_kind(character), character <= "\x9f"
+        yield weights.invalid(kind) if is_control else (weights.IRREGULAR, kind)

@@ -29,6 +29,7 @@ _NUMBER = re.compile(r"([-+]?)\d+(\.\d*)?([a-z%]{0,4})")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]{0,15}:/{0,3}|//|#")
 # What names and addresses seldom hold.
 _UNUSUAL = re.compile(r"[^a-z0-9/._~:?=&#%+,;@()!*'$-]|%(?![0-9a-f]{2})|#(?=[^#]*#)")
+_NOT_IN_URLS = re.compile(r'[\s"<>\\^`{|}]|%(?![0-9a-fA-F]{2})|#.*#|^https?:(?!//[^/])')
 _SELECTORS_A_SHEET = 16  # more would outweigh the markup
 _NUMBERED = re.compile(r"\b(?!h\d\b)\w*\d\w*")  # as in post-123 or css-1x9k2
 _CSS_PROPERTY = re.compile(r"(?:^|;)\s*([a-z*_-]{1,40})\s*:")
@@ -44,6 +45,8 @@ _ELEMENT_NAME = re.compile(r"[a-z][a-z0-9:-]{0,30}")
 _NOT_SHOWN = elements.words("head link meta noscript script style template title")
 _NEVER_EMPTY = elements.ELEMENTS - VOID - {"svg", "math"}  # a slash closes only foreign elements
 _NEEDED_ATTRIBUTES = {"a": "href", "link": "href", "img": "src", "iframe": "src", "label": "for"}
+_SIZED_IN_PIXELS = elements.words("canvas embed iframe img input object video")
+_OWN_TARGETS = elements.words("_blank _parent _self _top")
 _BUTTON_TYPES = elements.words("button image reset submit")
 _WIDGETS = elements.words("button dialog iframe svg")
 _WIDGET_ROLES = elements.words("alert alertdialog button dialog log status")
@@ -81,7 +84,7 @@ def read_tag(source: str, ignored: TagSet) -> Tag:
         return Tag(cost=cost)
     # Text such as <someone@example.org> is a tag too, and must not get into a report.
     element = name if _ELEMENT_NAME.fullmatch(name) else "#unknown"
-    spellings = [(weights.SPELLING, spelling) for spelling in _spellings(token, name, source)]
+    spellings = _spellings(token, name, source)
     if is_end:
         return Tag(frozenset(spellings), cost, element, is_end=True)
     attributes = dict(token.attrs or ())
@@ -173,6 +176,10 @@ def _kind_of_name(name: str) -> str:
 
 def _start_tag_patterns(element: str, attributes: dict[str, str]) -> Iterator[Pattern]:
     yield weights.ELEMENT, element
+    if element in elements.OBSOLETE:
+        yield weights.invalid(f"obsolete {element}")
+    if element == "a" and "href" not in attributes and attributes.keys() & {"rel", "target"}:
+        yield weights.invalid("a[rel] or a[target] without href")
     naming = ", ".join(sorted(NAMING.intersection(attributes)))
     if naming:
         yield weights.PURPOSE, f"{element} named by {naming}"
@@ -184,27 +191,29 @@ def _start_tag_patterns(element: str, attributes: dict[str, str]) -> Iterator[Pa
         else:
             yield weights.ATTRIBUTE, f"{element}[{name}]"
             yield from _value_patterns(element, name, value)
+            if not _is_valid(element, name, value):
+                yield weights.invalid(f"value of {element}[{name}]")
 
 
-def _spellings(tag: Token, element: str, source: str) -> Iterator[str]:
+def _spellings(tag: Token, element: str, source: str) -> Iterator[Pattern]:
     """How the tag is written, which the tokenizer has smoothed over."""
     inside = source.lstrip("</")[len(element) : -1].removesuffix("/")
     if tag.self_closing and element in _NEVER_EMPTY:
-        yield "self-closing tag"
+        yield weights.invalid("self-closing tag")
     if tag.type is TokenType.END_TAG:
         if inside.strip():
-            yield "end tag with attributes"
+            yield weights.invalid("end tag with attributes")
         return
     parts = _ATTRIBUTE.split(inside)
     between, unquoted = parts[::2], parts[1::2]
     if len(unquoted) > len(tag.attrs or ()):
-        yield "attribute repeated"
+        yield weights.invalid("attribute repeated")
     if any(unquoted):
-        yield "value without quotes"
+        yield weights.SPELLING, "value without quotes"
     if "" in between[1:-1]:
-        yield "attributes without space between"
+        yield weights.invalid("attributes without space between")
     yield from (
-        f"loose {character} in a tag"
+        weights.invalid(f"loose {character} in a tag")
         for character in set("".join(between))
         if not character.isspace()
     )
@@ -244,6 +253,17 @@ def _value_patterns(element: str, name: str, value: str) -> Iterator[Pattern]:
             if character.isascii():
                 kind = "white space" if character.isspace() else "unusual punctuation"
                 yield weights.IRREGULAR, f"{place} with {kind}"
+
+
+def _is_valid(element: str, name: str, value: str) -> bool:
+    """By the commonest of the standard's rules."""
+    if name in ADDRESSES:
+        return not _NOT_IN_URLS.search(value.strip()) and (bool(value) or name == "href")
+    if name in ("width", "height") and element in _SIZED_IN_PIXELS:
+        return value.isdecimal()
+    if name == "target":
+        return value in _OWN_TARGETS or value[:1] not in ("", "_")
+    return name != "id" or len(value.split()) == 1
 
 
 def _takes_keywords(name: str) -> bool:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from analysis.planning.elements import (
     BLOCKS,
+    CHILDREN,
+    ELEMENTS,
     HEADINGS,
+    PARENTS,
     REGIONS,
-    STRICT,
     TEXT_HOLDERS,
     TEXT_LEVEL,
     words,
@@ -23,8 +25,9 @@ DOCUMENT = "#document"
 
 _MOST_NAMES = 200
 _NONE: frozenset[str] = frozenset()
-_CHILDREN_OF_LISTS = {"ul": words("li"), "ol": words("li"), "dl": words("dt dd div")}
-_LISTS_OF_ITEMS = {"li": words("ul ol menu"), "dt": words("dl div"), "dd": words("dl div")}
+_LISTS, _ITEMS = words("ul ol dl"), words("li dt dd")
+_TRANSPARENT = words("a del ins")  # may hold whatever their parent may
+_NEVER_WITHIN = {"a": words("a button input select"), "button": words("a button"), "form": {"form"}}
 _NOTABLE = REGIONS | words("iframe img input main select table textarea title")
 
 
@@ -72,7 +75,7 @@ def examine(tag: Tag, children: Sequence[Summary]) -> tuple[Summary, frozenset[P
         row_widths = frozenset([sum(child.tag.columns for child in children)])
     elif element == "table":
         if len(row_widths) > 1:
-            patterns.add((weights.IRREGULAR, "table with rows of different widths"))
+            patterns.add(weights.invalid("table with rows of different widths"))
         row_widths = frozenset()
 
     holds_landmark, outside_landmarks = _find_outside_landmarks(tag, distinct)
@@ -102,8 +105,8 @@ def _join(*groups: Iterable[str]) -> frozenset[str]:
 
 def _order_patterns(parent: str, children: list[str]) -> Iterator[Pattern]:
     if not children:
-        yield weights.STRUCTURE if parent in STRICT else weights.LAYOUT, f"{parent} empty"
-    elif parent in STRICT and parent != "head":
+        yield weights.STRUCTURE if parent in CHILDREN else weights.LAYOUT, f"{parent} empty"
+    elif parent in CHILDREN and parent != "head":
         for before, after in set(pairwise(["start", *children, "end"])):
             yield weights.DETAIL, f"{parent}: {before} then {after}"
 
@@ -111,32 +114,47 @@ def _order_patterns(parent: str, children: list[str]) -> Iterator[Pattern]:
 def _child_patterns(parent: str, child: Summary) -> Iterator[Pattern]:
     element, place = child.tag.element, f"{child.tag.label} in {parent}"
     yield _weight_of_child(parent, element), f"{parent} > {element}"
+    if not _is_allowed(parent, element):
+        yield weights.invalid(f"{element} in {parent}")
+    for inner in child.notable.intersection(_NEVER_WITHIN.get(parent, ())):
+        yield weights.invalid(f"{inner} in {parent}")
     if child.tag.label not in ("", element):
         yield weights.DETAIL, place
     if parent in REGIONS:
         for inner in child.notable - {element}:
             yield weights.LAYOUT if inner == parent else weights.DETAIL, f"{inner} within {parent}"
     yield from (risk.on(place) for risk in child.risks)
-    if element in _LISTS_OF_ITEMS and parent not in _LISTS_OF_ITEMS[element]:
+    if element in _ITEMS and parent not in PARENTS[element]:
         yield Risk.STRAY_ITEM.on(place)
 
 
 def _weight_of_child(parent: str, child: str) -> int:
-    if parent in STRICT:
+    if parent in CHILDREN:
         return weights.STRUCTURE
     if child in TEXT_LEVEL:
         return weights.LAYOUT if parent == child else weights.DETAIL
-    if parent in TEXT_HOLDERS:
-        return weights.MISNESTED if child in BLOCKS else weights.STRUCTURE
-    return weights.LAYOUT
+    return weights.STRUCTURE if parent in TEXT_HOLDERS else weights.LAYOUT
+
+
+def _is_allowed(parent: str, child: str) -> bool:
+    """By the commonest of the standard's content models. SVG and custom elements pass."""
+    if parent in CHILDREN:
+        return child in CHILDREN[parent] or child in ("script", "template")
+    if parent not in ELEMENTS or parent in ("svg", "math", "template"):
+        return True
+    if child in PARENTS:
+        return parent in PARENTS[child]
+    if child in BLOCKS:
+        return parent not in TEXT_HOLDERS or parent in _TRANSPARENT
+    return child in ELEMENTS or "-" in child
 
 
 def _risks_of_contents(tag: Tag, shown: list[Summary], has_name: bool) -> Iterator[Risk]:
     if tag.risk_if_nameless and not has_name and not tag.is_hidden:
         yield tag.risk_if_nameless
-    if allowed := _CHILDREN_OF_LISTS.get(tag.element):
+    if tag.element in _LISTS:
         children = {child.tag.element for child in shown}
-        if children - allowed or len(children & {"dt", "dd"}) == 1:
+        if children - CHILDREN[tag.element] or len(children & {"dt", "dd"}) == 1:
             yield Risk.BROKEN_LIST
 
 
@@ -152,9 +170,10 @@ def _follow_headings(
             heading = Heading(heading.element, f"{heading.place} in {parent}")
         if last:
             step = int(heading.element[1]) - int(last[1])
-            weight = weights.OUTLINE if step > 0 else weights.DETAIL
+            weight = weights.STRUCTURE if step > 0 else weights.DETAIL
             patterns.add((weight, f"{heading.element} after {last}"))
             if step > 1:
+                patterns.add(weights.invalid(f"{heading.element} after {last}"))
                 patterns.add(Risk.SKIPPED_HEADING.on(heading.place))
         first, last = first or heading, child.last_heading
     return first, last
