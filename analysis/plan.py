@@ -17,7 +17,7 @@ from analysis import command
 from analysis.command import tell
 from analysis.errors import SitemeasureError, UsageError, explain
 from analysis.planning.options import PlanOptions, add_plan_arguments, given_plan_options
-from analysis.planning.progress import progress_bar
+from analysis.progress import progress_bar
 
 if TYPE_CHECKING:
     from analysis.planning.sources import Source

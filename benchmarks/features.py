@@ -42,9 +42,10 @@ OFFLINE = [
     ("plan by patterns", "sitemeasure plan {feed} --pages 20"),
     ("plan by patterns", "python -m analysis.plan {feed} --pages 20"),
     ("plan by patterns", _API("sm.plan('{feed}', pages=20)")),
+    ("report after install", _REPORT),
     ("report", _REPORT),
     ("report again", _REPORT),
-    ("compare", "sitemeasure compare {feed} {feed}"),
+    ("compare", "sitemeasure compare {feed} {edited}"),
     ("export CSV", "sitemeasure export {feed} -o {out}"),
     ("export Parquet", "sitemeasure export {feed} -o {out} --format parquet"),
     ("export GraphML", "sitemeasure export {feed} -o {out} --format graphml"),
@@ -56,37 +57,41 @@ OFFLINE = [
 Step = tuple[str, str]
 
 
-def _prepare(site: str, is_served: bool) -> Path:
+def _prepare(site: str, form: str) -> Path:
     from benchmarks.feeds import feed_of, pages_of
 
-    return generated(f"site-{site}", partial(pages_of, site)) if is_served else feed_of(site)
+    if form == "files":
+        return generated(f"site-{site}", partial(pages_of, site))
+    return feed_of(site, is_edited=form == "edited")
 
 
-def prepared(site: str, *, is_served: bool) -> Path:
+def prepared(site: str, form: str) -> Path:
     """Made in another process, since a command's peak memory counts from that of this one."""
     with ProcessPoolExecutor(1) as process:
-        return process.submit(_prepare, site, is_served).result()
+        return process.submit(_prepare, site, form).result()
 
 
 def measure(site: str, steps: list[Step]) -> Iterator[tuple[Step, str]]:
     with tempfile.TemporaryDirectory() as out:
         if site != "wide" and (online := [step for step in steps if step in ONLINE]):
             feed = Path(out, "feeds")
-            with nginx.serve(prepared(site, is_served=True)) as origin:
+            with nginx.serve(prepared(site, "files")) as origin:
                 for step in online:
                     if step[0] != "check":
                         shutil.rmtree(feed, ignore_errors=True)
                     yield step, _cost(step[1].format(start=origin, feed=feed))
         for step in (step for step in steps if step in OFFLINE):
-            feed = prepared(site, is_served=False)
+            feed = prepared(site, "feed")
+            edited = prepared(site, "edited") if "{edited}" in step[1] else None
             if step[0] != "report again":
                 (feed / "patterns.cache").unlink(missing_ok=True)
-            yield step, _cost(step[1].format(feed=feed, out=out))
+            numba = {"NUMBA_CACHE_DIR": f"{out}/numba"} if step[0] == "report after install" else {}
+            yield step, _cost(step[1].format(feed=feed, edited=edited, out=out), **numba)
 
 
-def _cost(command: str) -> str:
+def _cost(command: str, **environment: str) -> str:
     program, *arguments = shlex.split(command)
-    run = timed(installed(program), *arguments, exits=(0, 3))
+    run = timed(installed(program), *arguments, exits=(0, 3), **environment)
     return f"{run.seconds:.1f} / {run.cpu_seconds:.1f} / {run.megabytes:,}"
 
 

@@ -11,7 +11,9 @@ import random
 import re
 import shutil
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from zlib import crc32
 
 from analysis.feed.reading import Feed
 from analysis.feed.records import Ending, Manifest, Outcome, UrlRecord
@@ -69,16 +71,22 @@ def _wide_page(path: str) -> str:
     )
 
 
-def feed_of(site: str) -> Path:
-    path = CACHE / "feeds" / site
-    if site == "wide" and not path.exists():
-        write_feed(path, _wide_page, most_pages=_PAGES)
-    elif not path.exists():
-        write_feed(path, dict(pages_of(site)).get)
+def feed_of(site: str, *, is_edited: bool = False) -> Path:
+    path = CACHE / "feeds" / (site + "-edited" * is_edited)
+    if not path.exists():
+        html_at = _wide_page if site == "wide" else dict(pages_of(site)).get
+        most_pages = _PAGES if site == "wide" else None
+        write_feed(path, partial(_edited, html_at) if is_edited else html_at, most_pages)
     return path
 
 
-def write_feed(path: Path, html_at: Callable[[str], str | None], most_pages: int = 0) -> None:
+def _edited(html_at: Callable[[str], str | None], path: str) -> str:
+    """A new notice in the template changes every page's bytes, and one text in 100 is new."""
+    news = f"<p>Corrected in {path}.</p>" * (crc32(path.encode()) % 100 == 0)
+    return (html_at(path) or "").replace("</h1>", f"</h1>{news}<p>We are closed on Monday.</p>", 1)
+
+
+def write_feed(path: Path, html_at: Callable[[str], str | None], most_pages: int | None) -> None:
     """The real frontier gives the order, and the crawl's own reader makes the rows."""
     home, draft = f"{ORIGIN}/", path.with_suffix(".draft")
     site = Site(home, home, "/", subdomains=False)

@@ -16,8 +16,8 @@ from analysis.feed.records import Ending, Outcome
 from analysis.planning.options import PageNames
 from analysis.planning.pagelists import read_names
 from analysis.planning.patterns.site import read_patterns
-from analysis.planning.progress import Progress, progress_bar
 from analysis.planning.sources import feed_source
+from analysis.progress import Progress, progress_bar
 from analysis.size.summary import summarize
 from sitemeasure.browser.axe import check_page, load_script
 from sitemeasure.browser.chromium import find_chromium

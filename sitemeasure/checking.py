@@ -12,7 +12,7 @@ from analysis.check.uses import Trouble, Use, Uses
 from analysis.feed.journal import Journal
 from analysis.feed.reading import Feed
 from analysis.feed.records import Outcome, fault_in_words
-from analysis.planning.progress import Progress, silent
+from analysis.progress import Progress, silent
 from analysis.web import urls
 from analysis.web.responses import Answer, BadResponse
 from sitemeasure.fetching import FetchError, answer_of

@@ -12,7 +12,7 @@ from scrapy.utils.asyncio import create_looping_call
 from analysis.command import tell
 from analysis.feed.records import Outcome
 from analysis.output import counted
-from analysis.planning.progress import progress_bar
+from analysis.progress import progress_bar
 from sitemeasure.spider import SiteSpider
 
 _BAR_SECONDS, _LOG_SECONDS = 0.2, 15

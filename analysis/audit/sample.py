@@ -14,10 +14,10 @@ from analysis.planning.patterns.site import Markup, read_patterns
 from analysis.planning.patterns.weights import Risk
 from analysis.planning.planner import make_plan
 from analysis.planning.problem import Problem, greedy_steps
-from analysis.planning.progress import Progress, silent
 from analysis.planning.result import Plan, Role
 from analysis.planning.sets import Floats, Ids
 from analysis.planning.sources import Source
+from analysis.progress import Progress, silent
 from analysis.size.catalog import Pick
 from analysis.size.verdict import feed_size
 from analysis.types.counting import count_types

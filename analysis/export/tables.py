@@ -1,5 +1,6 @@
 """The three tables of a feed, in Arrow batches. docs/export.md describes their columns."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from operator import attrgetter
@@ -7,14 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from analysis.content.pages import find_content
 from analysis.content.variants import Reason
-from analysis.feed.graph import Ids
+from analysis.feed.faults import pages_with_links
+from analysis.feed.graph import Ids, Traits
 from analysis.feed.reading import Feed
 from analysis.feed.records import Link, LinkKind, Outcome, UrlRecord
 from analysis.feed.state import NO_URL
-from analysis.feed.traits import Traits
 from analysis.size.verdict import feed_size
 from analysis.types.counting import NO_TYPE, count_types
 
@@ -89,12 +91,9 @@ class Tables:
         state = self._state
         sources: list[int] = []
         links: list[Link] = []
-        for record in self._feed.records():
-            if isinstance(record, UrlRecord) and record.links:
-                source = state.ids[record.url]
-                if state.outcomes[source] == Outcome.PAGE.code:
-                    sources += [source] * len(record.links)
-                    links += record.links
+        for page in pages_with_links(self._feed):
+            sources += [state.ids[page.url]] * len(page.links)
+            links += page.links
             if len(links) >= _BATCH_ROWS:
                 yield self._link_rows(sources, links)
                 sources, links = [], []
@@ -134,7 +133,29 @@ def _fields(structs: list[Any], **types: pa.DataType) -> dict[str, pa.Array]:
 def data_frame(feed: Feed, table: str) -> "DataFrame":
     import pandas as pd
 
+    batches = (batch.drop_columns("site") for batch in Tables(feed).batches(table))
     # Left to pandas, a column with gaps would turn from whole numbers into floats.
     nullable = {_NUMBER: pd.Int64Dtype(), pa.int32(): pd.Int32Dtype(), _FLAG: pd.BooleanDtype()}
-    whole = pa.Table.from_batches(Tables(feed).batches(table)).drop_columns("site")
-    return whole.to_pandas(types_mapper=nullable.get)
+    if table != "links":
+        return pa.Table.from_batches(batches).to_pandas(types_mapper=nullable.get)
+    # Links repeat a few texts millions of times. As shared objects, those take 8 bytes a cell.
+    texts: dict[str, str] = {}
+    parts: dict[str, list[NDArray[Any]]] = defaultdict(list)
+    for batch in batches:
+        for name, column in zip(batch.column_names, batch.columns, strict=True):
+            parts[name].append(_shared(column, texts) if column.type == _TEXT else np.array(column))
+    columns = {name: np.concatenate(parts.pop(name)) for name in list(parts)}
+    return pd.DataFrame(
+        {
+            name: pd.Series(cells, dtype=object if cells.dtype == object else "boolean", copy=False)
+            for name, cells in columns.items()
+        },
+        copy=False,
+    )
+
+
+def _shared(column: pa.Array, texts: dict[str, str]) -> NDArray[np.object_]:
+    encoded = column.dictionary_encode()
+    distinct = encoded.dictionary.to_numpy(zero_copy_only=False)
+    values = np.array([*map(texts.setdefault, distinct, distinct), np.nan], object)
+    return values.take(np.array(encoded.indices.fill_null(len(distinct))))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.feed.records import Outcome
-from analysis.feed.state import CrawlState
+from analysis.feed.state import NO_URL, CrawlState
 
 Ids = NDArray[np.int32]
 UNREACHED = -1
@@ -18,7 +18,7 @@ class LinkGraph:
     """One entry per hyperlink from a page to the site, in fetch order, with redirects followed."""
 
     outcomes: NDArray[np.uint8]  # by URL id
-    final: Ids  # by URL id: where its redirects end; a loop ends on a redirect
+    final: Ids  # by URL id: where its redirects end
     sources: Ids
     targets: Ids
     starts: Ids
@@ -27,7 +27,7 @@ class LinkGraph:
     @classmethod
     def of(cls, state: CrawlState) -> "LinkGraph":
         outcomes = np.array(state.outcomes, dtype=np.uint8)
-        final = _redirect_ends(state)
+        final = redirect_ends(state)
         sources = np.repeat(np.array(state.order, dtype=np.int32), np.diff(state.link_bounds))
         from_page = outcomes[sources] == Outcome.PAGE.code
         targets = final[np.array(state.link_targets, dtype=np.int32)[from_page]]
@@ -64,7 +64,35 @@ class LinkGraph:
         return depths
 
 
-def _redirect_ends(state: CrawlState) -> Ids:
+@dataclass(frozen=True)
+class Traits:
+    """What the whole crawl says about each URL, beyond its own row. Arrays by URL id."""
+
+    graph: LinkGraph
+    depth: Ids
+    links_in: NDArray[np.intp]
+    links_out: NDArray[np.intp]  # internal links
+    original: Ids  # of a duplicate: the page with the same bytes and the shortest URL
+
+    @classmethod
+    def of(cls, state: CrawlState) -> "Traits":
+        graph, urls = LinkGraph.of(state), len(state.urls)
+        return cls(
+            graph,
+            graph.click_depths(),
+            np.bincount(graph.targets, minlength=urls),
+            np.bincount(graph.sources[graph.is_internal], minlength=urls),
+            _originals(state, graph),
+        )
+
+    @property
+    def is_orphan(self) -> NDArray[np.bool_]:
+        """Pages that no path of links leads to. Only a complete crawl can tell."""
+        return self.graph.is_page & np.equal(self.depth, UNREACHED)
+
+
+def redirect_ends(state: CrawlState) -> Ids:
+    """By URL id: where its redirects end. A loop ends on a redirect."""
     final = np.arange(len(state.urls), dtype=np.int32)
     hops = np.fromiter(state.redirects, dtype=np.int32)
     final[hops] = list(state.redirects.values())
@@ -85,3 +113,14 @@ def _broken(state: CrawlState, outcomes: NDArray[np.uint8], ends: Ids) -> NDArra
         else:
             is_broken[url_id] = not (row.reason or "").startswith(_NO_FAULT_OF_THE_LINK)
     return is_broken
+
+
+def _originals(state: CrawlState, graph: LinkGraph) -> Ids:
+    originals = np.full(len(state.urls), NO_URL, np.int32)
+    first_with: dict[str, int] = {}
+    pages = np.flatnonzero(graph.is_page).tolist()
+    for page in sorted(pages, key=lambda page: (len(state.urls[page]), state.urls[page])):
+        row = state.rows[page]
+        if row and row.content_hash and first_with.setdefault(row.content_hash, page) != page:
+            originals[page] = first_with[row.content_hash]
+    return originals

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from analysis.feed.graph import redirect_ends
 from analysis.feed.reading import Feed
 from analysis.feed.records import Outcome
 from analysis.planning.elements import words
@@ -54,6 +55,10 @@ _COMMON_PAGE_BY_WORD = {word: page for page, names in _COMMON_PAGES.items() for 
 _SEARCH_FIELDS = words("search q s query keys keywords search_block_form searchword")
 # /tag/help/ is about help, and /2020/05/contact/ is a post.
 _TOPIC_FOLDER = re.compile(r"/(?:tags?|categor\w+|topics?|terms?|(?:19|20)\d\d)/", re.IGNORECASE)
+_FILE_ENDING = re.compile(r"(?:/index)?\.\w{2,5}$")
+_COMMAND = re.compile(r"(?:^|&)(?:do|action|title|q|page|mode)=(?:[^&]*[:/])?([^&]*)")
+_TITLE_SEPARATOR = re.compile(r"\s[-|:·»\u2013\u2014]+\s")
+_NO_LETTER = re.compile(r"[\W_]")
 _HOME_FILE = re.compile(r"/?(?:(?:index|default)\.\w+)?")
 _DOCUMENT_FORMATS = {
     "PDF": words(".pdf"),
@@ -61,14 +66,9 @@ _DOCUMENT_FORMATS = {
     "spreadsheet": words(".xls .xlsx .ods"),
     "slide": words(".ppt .pptx .odp"),
 }
-_UNFETCHED = {
-    Outcome.WAITING,
-    Outcome.LEFT_OUT,
-    Outcome.SKIPPED,
-    Outcome.SKIPPED,
-    Outcome.BLOCKED,
-    Outcome.FAILED,
-}
+_FORMAT_BY_SUFFIX = {suffix: name for name, each in _DOCUMENT_FORMATS.items() for suffix in each}
+_UNFETCHED = {Outcome.WAITING, Outcome.LEFT_OUT, Outcome.SKIPPED, Outcome.BLOCKED, Outcome.FAILED}
+_MOST_LINKED = 2_000  # of the unfetched URLs. A common page is in the menu, so it is among them.
 
 _LARGE_TYPE = 0.05  # of the content pages
 _MOST_FORMS = 20
@@ -123,17 +123,14 @@ def check_off(needs: list[Need], site: Markup, sample: Ids, checked: Ids) -> lis
 
 def documents(feed: Feed | None) -> list[ChecklistItem]:
     """The most linked document of each format. Checkers of pages cannot open these."""
-    best: dict[str, tuple[int, str]] = {}
+    best: dict[str, str] = {}
     if feed:
-        state = feed.state
-        links = np.bincount(np.array(state.link_targets), minlength=len(state.urls))
-        for url_id, url in _urls_with(feed, _UNFETCHED | {Outcome.FILE}):
-            row = state.rows[url_id]
-            if name := document_format(url, row.content_type if row else None):
-                best[name] = min(best.get(name, (1, "")), (-int(links[url_id]), url))
-    items = [
-        ChecklistItem(f"a {name} document", url, Status.BY_HAND) for name, (_, url) in best.items()
-    ]
+        urls, rows = feed.state.urls, feed.state.rows
+        for url_id in _most_linked(feed, _UNFETCHED | {Outcome.FILE}):
+            row = rows[url_id]
+            if name := document_format(urls[url_id], row.content_type if row else None):
+                best.setdefault(name, urls[url_id])
+    items = [ChecklistItem(f"a {name} document", url, Status.BY_HAND) for name, url in best.items()]
     return sorted(items, key=lambda each: each.item) or [
         ChecklistItem("a document", None, Status.NOT_FOUND)
     ]
@@ -147,12 +144,16 @@ def random_tenth(drawn: list[SelectedPage]) -> ChecklistItem:
 
 def document_format(url: str, content_type: str | None = None) -> str | None:
     suffix = ".pdf" if "pdf" in (content_type or "") else url[url.rfind(".") :].partition("?")[0]
-    return next((name for name, ends in _DOCUMENT_FORMATS.items() if suffix.lower() in ends), None)
+    return _FORMAT_BY_SUFFIX.get(suffix.lower())
 
 
-def _urls_with(feed: Feed, outcomes: set[Outcome]) -> Iterator[tuple[int, str]]:
-    has_one = np.isin(np.array(feed.state.outcomes), [outcome.code for outcome in outcomes])
-    return ((url_id, feed.state.urls[url_id]) for url_id in np.flatnonzero(has_one).tolist())
+def _most_linked(feed: Feed, outcomes: set[Outcome]) -> list[int]:
+    """The ids of the URLs with one of these outcomes, those with most links to them first."""
+    state = feed.state
+    ids = np.flatnonzero(np.isin(np.array(state.outcomes), [each.code for each in outcomes]))
+    links = np.bincount(np.array(state.link_targets), minlength=len(state.urls))
+    most_first: list[int] = ids[np.argsort(-links[ids], kind="stable")].tolist()
+    return most_first
 
 
 def _only(site: Markup, page: int | None) -> Flags:
@@ -161,12 +162,9 @@ def _only(site: Markup, page: int | None) -> Flags:
 
 def _home(source: Source, site: Markup) -> Need:
     if source.feed:
-        state, home = source.feed.state, source.feed.state.starts[0]
-        for _ in state.redirects:
-            if home not in state.redirects:
-                break
-            home = state.redirects[home]
-        pages = [page for page, url in enumerate(site.urls) if url == state.urls[home]]
+        state = source.feed.state
+        home = state.urls[redirect_ends(state)[state.starts[0]]]
+        pages = [page for page, url in enumerate(site.urls) if url == home]
     else:
         addresses = (
             past_origin(url + "/" * (url.count("/") == 2)) if "://" in url else url
@@ -192,8 +190,8 @@ def _common_pages(source: Source, site: Markup, forms: list[Need]) -> Iterator[N
     fetched = _named_as_common(zip(site.urls, site.titles, strict=True))
     unfetched = {}
     if source.feed:
-        urls = (url for _, url in _urls_with(source.feed, _UNFETCHED))
-        unfetched = _named_as_common((url, "") for url in urls)
+        ids = _most_linked(source.feed, _UNFETCHED)[:_MOST_LINKED]
+        unfetched = _named_as_common((source.feed.state.urls[url_id], "") for url_id in ids)
     for item in _COMMON_PAGES:
         form_kind = {_LOG_IN: "a log-in form", _SEARCH: "a search form"}.get(item)
         form = next((form for form in forms if form.item.partition(" (")[0] == form_kind), None)
@@ -211,20 +209,13 @@ def _named_as_common(pages: Iterator[tuple[str, str]]) -> dict[str, str]:
     best: dict[str, tuple[bool, int, str]] = {}
     for url, title in pages:
         path, _, query = unquote(url.partition("://")[2].partition("/")[2] or url).partition("?")
-        name = re.sub(r"(?:/index)?\.\w{2,5}$", "", path).strip("/").rpartition("/")[2]
-        space, _, name = name.rpartition(":")  # a wiki's Special:Search and Help:Contents
-        commands = re.findall(
-            r"(?:^|&)(?:do|action|title|q|page|mode)=(?:[^&]*[:/])?([^&]*)", query
-        )
-        heading = re.split(r"\s[-|:·»\u2013\u2014]+\s", title)[0]
-        for place, text in enumerate([name, heading, *commands, space]):
-            item = _COMMON_PAGE_BY_WORD.get(re.sub(r"[\W_]", "", text.lower()))
-            if (
-                item
-                and not _TOPIC_FOLDER.search(f"/{path}")
-                and not why_it_acts(f"/{path}?{query}")
-            ):
-                rank = place > 1 + len(commands), len(url), url
+        step = _FILE_ENDING.sub("", path).strip("/").rpartition("/")[2]
+        namespace, _, name = step.rpartition(":")  # a wiki's Special:Search and Help:Contents
+        own_names = [name, _TITLE_SEPARATOR.split(title)[0], *_COMMAND.findall(query)]
+        for text in (*own_names, namespace):
+            item = _COMMON_PAGE_BY_WORD.get(_NO_LETTER.sub("", text.lower()))
+            if item and not (_TOPIC_FOLDER.search(f"/{path}") or why_it_acts(f"/{path}?{query}")):
+                rank = text not in own_names, len(url), url
                 best[item] = min(best.get(item, rank), rank)
     return {item: url for item, (*_, url) in best.items()}
 

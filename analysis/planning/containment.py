@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from analysis.errors import SitemeasureError
 from analysis.planning.compiling import bit_count, compiled, compiled_part, lowest_bit
 from analysis.planning.coverage import NO_PAGE, Coverage
-from analysis.planning.progress import Progress, silent
 from analysis.planning.sets import Bitmap, Flags, Ids, Sets, bitmap
 from analysis.planning.sources import Source
 from analysis.planning.tags import MAX_TAG_NAMES, Code, Codes, TagReader, TagSet
+from analysis.progress import Progress, silent
 
 Joined = tuple[Codes, Ids]  # arrays end to end, and where each starts
 

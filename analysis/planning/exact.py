@@ -8,9 +8,9 @@ import numpy as np
 
 from analysis.planning.highs import branch_and_bound
 from analysis.planning.problem import Problem, Solution, completed
-from analysis.planning.progress import Progress, silent
 from analysis.planning.relaxation import Relaxation, relax, round_down, tighten
 from analysis.planning.sets import Ids
+from analysis.progress import Progress, silent
 
 NO_DEADLINE = math.inf
 

@@ -20,12 +20,12 @@ from analysis.planning.pagelists import NamedPages, find_pages, read_names
 from analysis.planning.paper import solve_paper
 from analysis.planning.patterns.site import Markup, read_patterns
 from analysis.planning.problem import Problem, Solution, greedy_steps
-from analysis.planning.progress import Progress, silent
 from analysis.planning.result import CurvePoint, Plan, Sweep, SweepRow
 from analysis.planning.sample import drawn_at_random, explained, unread_page
 from analysis.planning.sets import NO_IDS, Floats, Ids
 from analysis.planning.sources import Source
 from analysis.planning.tags import PAPER_TAG_SETS, tag_set
+from analysis.progress import Progress, silent
 
 _CURVE_PERCENTS = (5, 10, 25, 50, 75, 150, 200, 300, 500, 1000, 2000)
 _BOUND_ROUNDS = 4

@@ -13,8 +13,8 @@ from analysis.feed.reading import Feed, find_feeds, is_feed
 from analysis.feed.records import Outcome
 from analysis.feed.warc import read_page
 from analysis.output import counted
-from analysis.planning.progress import Progress
 from analysis.planning.result import Unfinished
+from analysis.progress import Progress
 from analysis.web.responses import decode_html
 
 MAX_PAGE_BYTES = 64 * 2**20

@@ -12,11 +12,10 @@ from analysis.check.result import Check, Fault, Kind
 from analysis.content.pages import Content, is_software_link
 from analysis.content.variants import Reason
 from analysis.feed.faults import broken_links, why_broken
-from analysis.feed.graph import LinkGraph
+from analysis.feed.graph import LinkGraph, Traits
 from analysis.feed.reading import Feed
 from analysis.feed.records import Outcome
 from analysis.feed.state import NO_URL, CrawlState
-from analysis.feed.traits import Traits
 from analysis.types.counting import NO_TYPE, SiteTypes
 
 Key = TypeVar("Key")

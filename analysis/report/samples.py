@@ -10,10 +10,10 @@ from analysis.errors import UsageError
 from analysis.feed.state import CrawlState
 from analysis.planning.pagelists import read_names
 from analysis.planning.planner import make_plan
-from analysis.planning.progress import Progress
 from analysis.planning.result import Plan, Role
 from analysis.planning.sample import in_words
 from analysis.planning.sources import Source
+from analysis.progress import Progress
 from analysis.userfiles import read_text
 
 

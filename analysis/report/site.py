@@ -9,11 +9,10 @@ import numpy as np
 from analysis.audit.findings import Audit, last_audit
 from analysis.content.pages import Content, find_content
 from analysis.content.variants import Reason
-from analysis.feed.graph import Ids
+from analysis.feed.graph import Ids, Traits
 from analysis.feed.reading import Feed
 from analysis.feed.records import Outcome
 from analysis.feed.state import CrawlState
-from analysis.feed.traits import Traits
 from analysis.output import counted
 from analysis.planning.result import Plan
 from analysis.report import charts
@@ -45,7 +44,9 @@ _LEFT_OUT = {
 
 
 @dataclass(frozen=True)
-class Uncounted:
+class UrlGroup:
+    """URLs that are not counted, for one reason."""
+
     why: str
     ids: list[int]
 
@@ -57,8 +58,8 @@ class SiteDescription:
     size: SiteSize
     faults: Faults
     mends: list[Mend]
-    variants: list[Uncounted]
-    left_out: list[Uncounted]
+    variants: list[UrlGroup]
+    left_out: list[UrlGroup]
     left_out_in_short: str  # all but the skipped variants, for the first screen
     depths: dict[str, int]
     charts: dict[str, charts.Chart | None]
@@ -99,17 +100,17 @@ def describe_site(feed: Feed, plan: Plan | None) -> SiteDescription:
     )
 
 
-def _variants(content: Content) -> list[Uncounted]:
+def _variants(content: Content) -> list[UrlGroup]:
     found = ((why, np.flatnonzero(content.reason == reason)) for reason, why in _VARIANTS.items())
-    return [Uncounted(why, ids.tolist()) for why, ids in found if len(ids)]
+    return [UrlGroup(why, ids.tolist()) for why, ids in found if len(ids)]
 
 
-def _left_out(state: CrawlState) -> list[Uncounted]:
+def _left_out(state: CrawlState) -> list[UrlGroup]:
     by_cause = defaultdict(list)
     for row in state.rows_with(*_LEFT_OUT):
         why = _LEFT_OUT[row.outcome] + f": {row.reason}" * bool(row.reason)
         by_cause[why].append(state.ids[row.url])
-    return sorted((Uncounted(*each) for each in by_cause.items()), key=lambda each: -len(each.ids))
+    return sorted((UrlGroup(*each) for each in by_cause.items()), key=lambda each: -len(each.ids))
 
 
 def _depths(depths: Ids) -> dict[str, int]:

@@ -11,9 +11,9 @@ from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
 
 from analysis.planning.containment import contained_sequences
-from analysis.planning.progress import silent
 from analysis.planning.sources import folder_source
 from analysis.planning.tags import Code, Codes, TagReader
+from analysis.progress import silent
 from benchmarks.corpus import manual
 
 

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from analysis.feed.reading import Feed
     from analysis.output import write_json
-    from analysis.planning.progress import progress_bar
+    from analysis.progress import progress_bar
     from sitemeasure.checking import check_feed
     from sitemeasure.cli.console import stop_on_signals
     from sitemeasure.credentials import has_secrets

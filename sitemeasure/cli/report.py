@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from analysis.command import tell
 from analysis.errors import SitemeasureError, UsageError
 from analysis.planning.options import PlanOptions, add_plan_arguments, given_plan_options
-from analysis.planning.progress import Progress, progress_bar
+from analysis.progress import Progress, progress_bar
 from sitemeasure.cli.crawling import add_crawl_options, crawl_options
 from sitemeasure.options import REVISIT_OPTIONS
 

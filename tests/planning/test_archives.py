@@ -10,8 +10,8 @@ import pytest
 
 from analysis.errors import SitemeasureError
 from analysis.planning import archives, example
-from analysis.planning.progress import silent
 from analysis.planning.sources import find_sources
+from analysis.progress import silent
 
 
 def record(url, body=b"<p>", *headers, status="200 OK", kind="response", media="text/html"):

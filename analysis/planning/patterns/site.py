@@ -16,10 +16,10 @@ from analysis.output import replacing
 from analysis.planning.coverage import NO_PAGE, Coverage
 from analysis.planning.patterns.page import PageReader
 from analysis.planning.patterns.weights import Pattern
-from analysis.planning.progress import Progress, silent
 from analysis.planning.sets import Flags, Floats, Ids, Sets
 from analysis.planning.sources import Source
 from analysis.planning.tags import TagSet
+from analysis.progress import Progress, silent
 from analysis.types.sketch import sketch_markup
 from analysis.types.templates import find_templates
 
