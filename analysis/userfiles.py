@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 _REMARK = re.compile(r"(?<=\S)\s+#(?:\s.*)?$")
+_SITEMAP = re.compile(r"\s*<(?:\?xml|urlset|sitemapindex)\b")
 _ROWS_NAMED = 10
 
 
@@ -63,10 +65,11 @@ class AddressList:
 class _Row(NamedTuple):
     line: int
     cells: list[str]
+    address_columns: tuple[int, ...] = ()
 
-    @property
-    def address_columns(self) -> list[int]:
-        return [column for column, cell in enumerate(self.cells) if _ADDRESS.fullmatch(cell)]
+    @classmethod
+    def of(cls, line: int, cells: list[str]) -> "_Row":
+        return cls(line, cells, tuple(compress(range(len(cells)), map(_ADDRESS.fullmatch, cells))))
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
@@ -89,15 +92,20 @@ def read_text(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", text)
 
 
-def read_list(path: Path) -> AddressList:
-    """The addresses in a list or a table. A row is read, or is named as skipped, or is an error."""
-    rows = [row for row in _rows(path) if any(row.cells)]
+def read_list(path: Path, *, heading: str = "url") -> AddressList:
+    """The addresses in a list, a table or a sitemap.
+
+    A row is read, or is named as skipped, or is an error. Of several columns with addresses, the
+    one whose heading matches the pattern `heading` is read.
+    """
+    rows = _rows(path)
     if len(rows) == 1 and len(rows[0].address_columns) == sum(map(bool, rows[0].cells)):
-        rows = [_Row(rows[0].line, [cell]) for cell in rows[0].cells if cell]  # all on one line
+        rows = [_Row.of(rows[0].line, [cell]) for cell in rows[0].cells if cell]  # all on one line
     first = next((at for at, row in enumerate(rows) if row.address_columns), len(rows))
     header = rows[first - 1] if first else _Row(0, [])
-    column = _address_column(path, header, rows[first:])
-    is_headed = bool(_HEADING.fullmatch(header.cell(column)))
+    column = _address_column(path, header, rows[first:], heading)
+    title = header.cell(column).lower()
+    is_headed = bool(_HEADING.fullmatch(title) or re.fullmatch(heading, title))
     addresses: dict[str, None] = {}
     skipped = []
     for at, row in enumerate(rows):
@@ -107,7 +115,7 @@ def read_list(path: Path) -> AddressList:
             if not is_headed:  # nothing says that a second address in the row is not meant too
                 others = (row.cells[other] for other in columns if other != column)
                 skipped += [SkippedRow(row.line, quoted(other)) for other in others]
-        elif not _is_heading_or_comment(row, column):
+        elif not (is_headed and row is header) and not _is_heading_or_comment(row, column):
             _refuse_if_mistyped(path, row, cell, among_addresses=at > first)
             skipped.append(SkippedRow(row.line, quoted(", ".join(filter(None, row.cells)))))
     if not addresses:
@@ -127,24 +135,61 @@ def quoted(text: str) -> str:
 
 def _rows(path: Path) -> list[_Row]:
     """A URL may hold commas, so lines are split only where something else shows a table."""
-    lines = read_text(path).split("\n")
-    whole = [_Row(number, [_clean(line).strip("\"'")]) for number, line in enumerate(lines, 1)]
-    texts = [row.cells[0] for row in whole]
-    for delimiter in "\t;,|":
-        if not any(delimiter in line for line in lines):
-            continue
-        rows = list(_split(path, lines, delimiter))
-        widths = {len(row.cells) for row in rows if row.address_columns}
-        if not widths or widths == {1}:
-            continue
-        is_table = path.suffix.lower() in {".csv", ".tsv"} or any(
-            delimiter in text and not _ADDRESS.fullmatch(text) for text in texts
+    text = read_text(path)
+    if _SITEMAP.match(text):
+        return _sitemap_rows(path, text)
+    lines = text.split("\n")
+    whole = [
+        _Row.of(number, [cell])
+        for number, line in enumerate(lines, 1)
+        if (cell := _clean(line).strip("\"'"))
+    ]
+    tables: dict[str, list[_Row]] = {}
+    for delimiter in filter(text.__contains__, "\t;,|"):
+        holding = [row for row in whole if delimiter in row.cells[0]]
+        is_table = path.suffix.lower() in {".csv", ".tsv"} or not all(
+            row.address_columns for row in holding
         )
-        is_spaced = any(text.endswith(delimiter) or f"{delimiter} " in text for text in texts)
-        if (is_table and min(widths) > 1) or is_spaced:
-            _refuse_open_quotes(path, rows, delimiter)
-            return rows
-    return whole
+        is_spaced = any(f"{delimiter} " in f"{row.cells[0]} " for row in holding)
+        try:
+            rows = list(_split(path, lines, delimiter)) if is_table or is_spaced else []
+        except UsageError:
+            if not tables:
+                raise
+            continue
+        widths = {len(row.cells) for row in rows if row.address_columns}
+        if max(widths, default=1) > 1 and (min(widths) > 1 or is_spaced):
+            tables[delimiter] = rows
+    if not tables:
+        return whole
+    delimiter = max(tables, key=lambda each: (*_regularity(tables[each]), f"{each} " not in text))
+    _refuse_open_quotes(path, tables[delimiter], delimiter)
+    return tables[delimiter]
+
+
+def _regularity(rows: list[_Row]) -> tuple[bool, int]:
+    """Whether a table has a heading for its addresses, and how many of its rows are equally wide.
+
+    This tells its delimiter from one that stands in its cells, as in `text/html; charset=utf-8`.
+    """
+    above = takewhile(lambda row: not row.address_columns, rows)
+    is_headed = any(
+        _HEADING.fullmatch(cell) for row in above if row.cells[1:] for cell in row.cells
+    )
+    return is_headed, max(Counter(len(row.cells) for row in rows if row.cells[1:]).values())
+
+
+def _sitemap_rows(path: Path, text: str) -> list[_Row]:
+    from analysis.web.responses import BadResponse
+    from analysis.web.sitemaps import parse_sitemap
+
+    try:
+        entries, sitemaps = parse_sitemap(text.encode("utf-8-sig"))
+    except BadResponse:
+        raise UsageError(f"{path} is XML, but no sitemap. Save the list as text or CSV.") from None
+    if sitemaps:
+        raise UsageError(f"{path} only names other sitemaps. Give one of those.")
+    return [_Row.of(number, [url]) for number, url in enumerate(entries, 1)]
 
 
 def _split(path: Path, lines: list[str], delimiter: str) -> Iterator[_Row]:
@@ -152,30 +197,31 @@ def _split(path: Path, lines: list[str], delimiter: str) -> Iterator[_Row]:
     reader, line = csv.reader(ended_lines, delimiter=delimiter, skipinitialspace=True), 1
     try:
         for cells in reader:
-            yield _Row(line, list(map(_clean, cells)))
+            if any(cells := list(map(_clean, cells))):
+                yield _Row.of(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         raise UsageError(f"{path}, line {line}: {error}. Write one address a line.") from None
 
 
 def _clean(cell: str) -> str:
-    return _REMARK.sub("", cell.strip())
+    return _REMARK.sub("", cell.strip()) if "#" in cell else cell.strip()
 
 
 def _refuse_open_quotes(path: Path, rows: list[_Row], delimiter: str) -> None:
     """A stray quote makes one cell of the rows below it."""
     for row in rows:
         for line in (line for cell in row.cells for line in cell.split("\n")[1:]):
-            if delimiter in line and _Row(0, line.split(delimiter)).address_columns:
+            if delimiter in line and _Row.of(0, line.split(delimiter)).address_columns:
                 raise UsageError(f"{path}, line {row.line}: a quote is not closed. Close it.")
 
 
-def _address_column(path: Path, header: _Row, rows: list[_Row]) -> int:
+def _address_column(path: Path, header: _Row, rows: list[_Row], heading: str) -> int:
     counts = Counter(column for row in rows for column in row.address_columns)
     most = max(counts.values(), default=0)
     headed = [column for column in sorted(counts) if _HEADING.fullmatch(header.cell(column))]
     best = (
-        [column for column in headed if header.cell(column).lower() == "url"]
+        [column for column in sorted(counts) if re.fullmatch(heading, header.cell(column).lower())]
         or [column for column in headed if 2 * counts[column] > most]
         or [column for column in sorted(counts) if 2 * counts[column] > most]
     )

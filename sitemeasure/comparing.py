@@ -23,6 +23,7 @@ from sitemeasure.start import Start
 # Within the folder of feeds, so that the crawl of a new site never replaces the old feed.
 COMPARED = "compared"
 _RESUMED_SECONDS = 24 * 3600  # after a longer pause, the new site may have been mended
+_OLD_HEADING = r"url|(?:old|from|source)(?:[ _-]?(?:url|address|path)s?)?"  # as in a redirect map
 _SITE_OF_AN_ADDRESS = re.compile(r"(?:\w+:)?//[^/?]*|[\w-]+(?:[.:][\w-]+)+(?=/)")
 
 Crawler = Callable[[Mapping[str, Any]], CrawlResult]
@@ -44,7 +45,7 @@ def compare_sources(
         asked = _ask(new, old_urls(feed, _home(start)), options, crawl, feed.path)
         return [compare_feeds(feed, asked, asked=True)]
 
-    listed = read_list(old)
+    listed = read_list(old, heading=_OLD_HEADING)
     for note in listed.notes:
         tell(note)
     if is_site(new):

@@ -116,6 +116,8 @@ class CrawlOptions(Struct, frozen=True):
             raise UsageError("auth has no colon. Write it as USER:PASSWORD.")
         if not self.cookie.isprintable():
             raise UsageError("cookie holds a line break. Write it as NAME=VALUE; NAME=VALUE.")
+        if self.cookie and not re.match(r"\s*[^\s=;]+\s*=", self.cookie):
+            raise UsageError("cookie takes no file and no header. Write it as NAME=VALUE; ...")
         if self.proxy and not re.match(r"https?://\S|(?!\w+://)\S", self.proxy):
             raise UsageError("proxy is no HTTP proxy. Write it as http://HOST:PORT.")
         self.headers()

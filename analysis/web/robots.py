@@ -90,7 +90,7 @@ class RobotsTxt:
 
     def _add(self, name: str, value: str) -> None:
         if name.startswith("crawl"):
-            delay = float(value) if re.fullmatch(r"\d+\.?\d*|\.\d+", value, re.ASCII) else 0
+            delay = float(value) if re.fullmatch(r"\d+(?:\.\d*)?|\.\d+", value, re.ASCII) else 0
             self.crawl_delay = delay if math.isfinite(delay) else 0
         elif value:
             self.rules.append(_Rule.of(value, allows=name == "allow"))

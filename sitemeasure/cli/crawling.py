@@ -173,4 +173,5 @@ def _listed_sites(path: Path) -> list[str]:
 
 def _is_list(name: str) -> bool:
     path = Path(name[:255])
-    return "://" not in name and (path.is_file() or path.suffix.lower() in _LIST_SUFFIXES)
+    is_file = path.exists() and not path.is_dir()  # or a pipe, such as /dev/stdin
+    return "://" not in name and (is_file or path.suffix.lower() in _LIST_SUFFIXES)

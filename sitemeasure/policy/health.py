@@ -66,7 +66,11 @@ class Health:
 
     async def cause_of_outage(self) -> str | None:
         """For a caller with doubtful answers of its own. None if the site is itself."""
-        return await self._cause_of_change(self._witnesses([]), [])
+        witnesses = self._witnesses([])
+        if len(witnesses) == 1:  # it takes two to tell a maintenance page from an edit
+            first = self._state.rows_with(Outcome.PAGE)[0]
+            witnesses += [first] * (first is not witnesses[0])
+        return await self._cause_of_change(witnesses, [])
 
     async def lasts(self, change: Change) -> bool:
         return bool(await self._cause_of_change(change.witnesses, change.doubtful))

@@ -189,6 +189,15 @@ def test_a_list_of_urls_in_any_spelling(serve, tmp_path):
     ]
 
 
+@pytest.mark.parametrize("header", ["new_url,old_url", "To,From"])
+def test_a_redirect_map_is_a_list_of_its_old_urls(serve, tmp_path, header):
+    (tmp_path / "map.csv").write_text(f"{header}\n/news/post-e/,/2024/post-e/")
+    found = sitemeasure.compare(
+        tmp_path / "map.csv", serve(MIGRATED).origin, rate=0, feeds=tmp_path
+    )
+    assert [page.url for page in found.lost] == ["/2024/post-e/"]
+
+
 def test_a_site_that_is_down_has_lost_nothing(crawl, closed_port, tmp_path):
     with pytest.raises(sitemeasure.SitemeasureError):
         sitemeasure.compare(crawl(blog()), f"http://127.0.0.1:{closed_port}", feeds=tmp_path)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from analysis.feed.records import LinkKind
 from analysis.web.reading import Job
 from analysis.web.responses import XHTML, Answer, BadResponse
+from analysis.web.robots import RobotsTxt
 from analysis.web.site import Site
 from analysis.web.sitemaps import parse_sitemap
 from sitemeasure.policy.traps.families import family_of
@@ -78,3 +79,22 @@ def test_any_sitemap_gives_addresses_or_a_reason(body, pack):
         assert str(refusal)
     else:
         assert all(address == address.strip() != "" for address in [*entries, *sitemaps])
+
+
+@seeded
+@given(
+    made_of(
+        *["User-agent:", "Disallow:", "Allow:", "Crawl-delay:", "Sitemap:", "\n", "\r", "#", " "],
+        *["*", "$", "/", "a", "%", "%2A", "é", "1", ".", "9" * 400, "\nUser-agent: *\n"],
+    )
+)
+def test_any_robots_txt_gives_rules(body):
+    robots = RobotsTxt.parse(body, "sitemeasure")
+    assert 0 <= robots.crawl_delay < float("inf")
+    assert robots.allows("/a") or any(not rule.allows for rule in robots.rules)
+
+
+def test_a_long_run_in_robots_txt_is_read_in_one_pass():
+    """A pattern that backtracks would take hours."""
+    body = b"User-agent: *\nCrawl-delay: " + b"1" * 10**6 + b"x"
+    assert RobotsTxt.parse(body, "sitemeasure").crawl_delay == 0

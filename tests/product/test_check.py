@@ -16,8 +16,8 @@ PNG = text(b"\x89PNG", "image/png")
 
 def gallery(images):
     paths = [f"/{number}.png" for number in range(images)]
-    home = "<title>Home</title>" + links("a", "b") + "".join(f"<img src={at}>" for at in paths)
-    return {"/": home, "/a": "<title>A", "/b": "<title>B", **dict.fromkeys(paths, PNG)}
+    home = "<title>Home</title>" + links("a") + "".join(f"<img src={at}>" for at in paths)
+    return {"/": home, "/a": "<title>A", **dict.fromkeys(paths, PNG)}
 
 
 @pytest.fixture
@@ -47,7 +47,8 @@ def test_it_finds_each_kind_of_fault_and_nothing_else(serve, check):
     home += """<base href=/><img src=ok.png srcset="ok.png 1x, gone,2x.png 2x"><img src=gone.png>
         <img src=page.png><img src="data:image/png,x"><script src=gone.js></script>
         <link rel=stylesheet href=gone.css><link rel=pingback href=rpc><video src=gone.mp4></video>
-        <template><img src="{{src}}"></template>"""
+        <img srcset="BLANKS"><template><img src="{{src}}"></template>"""
+    home = home.replace("BLANKS", " ," * 200_000)  # on which a pattern must not backtrack
     routes = {"/": home, "/a": "<p id=there><p id=café><a name=named>", "/old": redirect("a")}
     server = serve(routes | {"/ok.png": PNG, "/page.png": "<p>Sorry"})
     code, result = check(server, render="never")

@@ -61,6 +61,7 @@ def test_a_repeated_pattern_adds_to_the_others(serve, commands):
         ("size site.test", 1, "host name not found"),
         ("size missing.csv", 2, "Cannot read missing.csv"),
         ("crawl site.test --rate fast", 2, "Bad value for rate"),
+        ("crawl site.test --cookie cookies.txt", 2, "takes no file"),
         ("crawl a.test b.test --jobs 0", 2, "--jobs takes"),
         ("crawl a.test ftp://b.test", 2, "no web address"),
         ("report", 1, "crawl a site first"),
