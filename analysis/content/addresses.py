@@ -13,7 +13,7 @@ TOKEN = re.compile(r"(?=.*\d)[0-9a-f-]{12,}")
 _PARAMETER_SEPARATOR = re.compile(r"[&;]")
 _PAGE_WORD = r"(?:paged?|pg|seite|pagina|strona|sida)"
 _PAGING_PARAMETER = re.compile(
-    rf"(?:\w*{_PAGE_WORD}(?:_?\d+|_?n[a-z]+)?|(?:limit)?start|offset|ofs|skip)=\d+"
+    rf"(?!\w*per_?page)(?:\w*{_PAGE_WORD}(?:_?\d+|_?n[a-z]+)?|(?:limit)?start|offset|ofs|skip)=\d+"
     r"|(?:page|subcat|file)(?:from|until)=.+|(?:after|before|cursor)=.+",
     re.IGNORECASE,
 )
@@ -33,6 +33,11 @@ _VIEW_WORD = (
 )
 _VIEW = re.compile(rf"[/?&;=_.-]{_VIEW_WORD}(?![a-z0-9_-])", re.IGNORECASE)
 _ACTION = re.compile(rf"[?&;](?:action|act|do|mode|op|task|cmd)={_VIEW_WORD}\b", re.IGNORECASE)
+_FORM = re.compile(
+    r"(?<![a-z])(?:add|new|create|write|edit|reply|submit|report|flag|share|send|e?mail|contact"
+    r"|[ei]nquir[ey]|ask|notify|rate|apply|book|register|form)(?![a-z])",
+    re.IGNORECASE,
+)
 _LOG_IN = re.compile(
     r"log.?[io]n|sign.?(?:in|up)|regist|passwor|account|\buser\b|\bauth\b|anmeld|connexion",
     re.IGNORECASE,
@@ -100,7 +105,13 @@ def is_tool_of(url: str, page: str) -> bool:
     values, names = _values(url), _values(page)
     if not names or names[-1] not in values:
         return False
-    return "?" in url or values[-1] == names[-1] or names_a_view(url)
+    return "?" in url or values[-1] == names[-1] or names_a_view(url) or bool(form_step(url, page))
+
+
+def form_step(url: str, page: str) -> str | None:
+    """What the URL adds to the page's, if that names a form, as /reviews/add does."""
+    step = url.removeprefix(page.removesuffix("/"))
+    return step if step[:1] in ("/", "?", "&") and _FORM.search(step) else None
 
 
 def is_command_for(url: str, page: str) -> bool:

@@ -9,6 +9,7 @@ pages and m < n actions, an action stands in n URLs, a name in m, and m < sqrt(n
 import re
 from array import array
 from collections.abc import Sequence
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -66,6 +67,11 @@ def pattern_of(urls: Sequence[str]) -> str:
     """The spelling that the URLs of a family share, with * where they differ."""
     columns = zip(*(VALUE.split(past_origin(url)) for url in urls), strict=True)
     return "".join(column[0] if len(set(column)) == 1 else "*" for column in columns)
+
+
+@lru_cache(2**14)
+def skeleton_of(url: str) -> int:
+    return _hashes(url)[0]
 
 
 def _hashes(url: str) -> list[int]:

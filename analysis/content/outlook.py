@@ -111,7 +111,7 @@ class Outlook:
         proof[is_idle[kin] & (names != 0) & np.isfinite(proof)] = 1
 
     def _tries(self, state: CrawlState, by_family: Floats, is_folder: Mask) -> Floats:
-        family, distance = self.family, self._distance
+        family, distance, is_page = self.family, self._distance, self._graph.is_page
         proof = by_family[family]
         is_untried_query = self._has_query & (self._count(~self._is_waiting)[family] == 0)
         proof[is_untried_query] = _PROOF_IF_DECLARED_TOOL
@@ -128,7 +128,7 @@ class Outlook:
             is_drawn = is_named and crc32(url.encode()) % _FOLDER_SAMPLE_EVERY == 0
             # The further pages of a noindex list may be the only way to older posts.
             first = state.ids.get(addresses.first_page(url) or "", NO_URL)
-            is_list = first != NO_URL and self._variant_of[first] == NO_URL
+            is_list = first != NO_URL and is_page[first] and self._variant_of[first] == NO_URL
             if is_drawn or (is_list and distance[first] == NEAR):
                 tries[url_id] = np.inf
         return tries

@@ -38,6 +38,11 @@ class MainTexts:
         prose = {piece: words for piece, words in pieces if piece not in template}
         return MainText(prose, frozenset(sketch.labels) - template)
 
+    def pieces(self, url_id: int) -> set[int]:
+        """All of its prose and labels, with the template's."""
+        sketch = self.sketch(url_id)
+        return {*sketch.prose, *sketch.labels}
+
     def prose_digest(self, url_id: int) -> int | None:
         """A hash of the prose with its order and repeats, or None without prose."""
         prose = tuple(filterfalse(self.template.__contains__, self.sketch(url_id).prose))
@@ -68,6 +73,6 @@ class MainTexts:
             return frozenset()
         sample = voters[:: 1 + len(voters) // _TEMPLATE_SAMPLE]
         votes: Counter[int] = Counter()
-        for sketch in map(self.sketch, sample):
-            votes.update({*sketch.prose, *sketch.labels})
+        for page_id in sample:
+            votes.update(self.pieces(page_id))
         return frozenset(piece for piece, count in votes.items() if 2 * count > len(sample))

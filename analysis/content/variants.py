@@ -10,10 +10,11 @@ from functools import lru_cache
 from typing import TypeVar
 
 from analysis.content import addresses
+from analysis.content.filters import Filters
 from analysis.content.texts import MainText, MainTexts
 from analysis.feed.records import Outcome, UrlRecord
 from analysis.feed.state import NO_URL, CrawlState
-from analysis.web.text import PASSWORD_FIELD
+from analysis.web.text import PASSWORD_FIELD, TEXT_AREA
 from analysis.web.urls import origin_of, past_origin, split
 
 _SITE_WIDE = 0.9  # the share of pages from which noindex is no sign
@@ -24,6 +25,7 @@ _WORDS_PER_STRAY_LABEL = 20  # beside this much equal prose, one link may differ
 _FURNITURE_PAGES = 3  # what a parameter adds to this many pages is its own, such as "Print this"
 _MOST_FURNITURE = 5
 _MOST_WORDS_ON_A_FORM = 150
+_MOST_OWN_PIECES, _MOST_OWN_WORDS = 2, 30  # on a form, as in "Write a review of Hamlet"
 
 
 class Reason(IntEnum):
@@ -67,6 +69,8 @@ class _Judge:
         self._orders()
         self._revisions()
         self._views()
+        self._filters()
+        self._forms()
         return self._with_originals()
 
     def _mark(self, page: int, reason: Reason, original: int = NO_URL) -> None:
@@ -302,6 +306,36 @@ class _Judge:
         if is_reordered:
             return "?" in url and bool(text.prose or text.labels)
         return 2 * shared > whole.words and _are_stray(own_labels, text)
+
+    def _filters(self) -> None:
+        def list_of(page: int) -> Hashable:
+            return self._urls[page].partition("?")[0], self._heading(page)
+
+        paths = {url.partition("?")[0] for page in self._left if "?" in (url := self._urls[page])}
+        pages = [page for page in self._left if self._urls[page].partition("?")[0] in paths]
+        filters = Filters(self._state, self._texts)
+        for namesakes in _several(pages, list_of):
+            for page, plain in filters.among(namesakes):
+                if page in self._left and not self._pages[page].script_shell:
+                    self._mark(page, Reason.VIEW, plain)
+
+    def _forms(self) -> None:
+        """A form that pages have beside them, as at /reviews/add, and that says nothing new."""
+        parents, pieces = self._state.parent, self._texts.pieces
+        steps = {
+            page: addresses.form_step(self._urls[page], self._urls[parents[page]])
+            for page in self._left
+            if parents[page] in self._pages
+        }
+        forms = [page for page, step in steps.items() if step and TEXT_AREA in pieces(page)]
+        for alike in _several(forms, steps.get):
+            added = {page: pieces(page) - pieces(parents[page]) for page in alike}
+            uses = Counter(piece for each in added.values() for piece in each)
+            for page in alike:
+                own = [piece for piece in added[page] if 2 * uses[piece] <= len(alike)]
+                words = sum(self._text(page).prose.get(piece, 0) for piece in own)
+                if len(own) <= _MOST_OWN_PIECES and words <= _MOST_OWN_WORDS:
+                    self._mark(page, Reason.SCREEN, parents[page])
 
     def _with_originals(self) -> Variants:
         """Each variant with the content page at the end of its chain of originals."""

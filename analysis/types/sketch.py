@@ -72,6 +72,12 @@ def split_sketch(sketch: bytes) -> tuple[list[str], bytes]:
     return labels.decode().split(), features
 
 
+def likeness(first: bytes, second: bytes) -> float:
+    """The share of their features that two sketches have in common (Jaccard)."""
+    ours, theirs = ({*struct.iter_unpack("<H", split_sketch(each)[1])} for each in (first, second))
+    return len(ours & theirs) / max(len(ours | theirs), 1)
+
+
 @lru_cache(4096)
 def hash_feature(name: str | None) -> int:
     """Numbers make no difference: `post-12` and `post-345` are one feature."""

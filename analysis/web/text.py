@@ -13,8 +13,9 @@ from zlib import crc32
 
 from turbohtml import Document, Element
 
-_PASSWORD_FIELD = "<password>"
-PASSWORD_FIELD = crc32(_PASSWORD_FIELD.encode())  # the piece that stands for one
+# The pieces that stand for two kinds of form field.
+_PASSWORD_FIELD, _TEXT_AREA = "<password>", "<textarea>"
+PASSWORD_FIELD, TEXT_AREA = crc32(_PASSWORD_FIELD.encode()), crc32(_TEXT_AREA.encode())
 
 _CODE = frozenset({"script", "style", "template", "textarea"})
 _NAVIGATION = frozenset({"a", "nav", "aside", "footer", "select", "button"})
@@ -121,6 +122,8 @@ def _pieces(body: Element) -> tuple[Collection[str], set[str], Collection[str]]:
     unread = _strings(code)
     labels = _strings(navigation) - _strings(headings) - unread  # a menu may repeat the heading
     prose = list(filterfalse((labels | unread).__contains__, body.stripped_strings))
+    if any(element.tag == "textarea" for element in code):
+        labels.add(_TEXT_AREA)
     unrepeated = dict.fromkeys(prose) if len(prose) > _MOST_REPEATS else prose
     return unrepeated, labels, dict.fromkeys(filter(None, media))
 

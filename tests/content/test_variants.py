@@ -165,3 +165,44 @@ def test_pages_of_format_1_get_their_sketches():
     rows = Feed.open(Path(__file__).parent.parent / "fixtures/format-1").state.rows
     pages = [row for row in rows if row and row.warc_length]
     assert pages and all(page.text_sketch and page.markup_sketch for page in pages)
+
+
+def shelf(names, *more, note=""):
+    items = "".join(f'<li><a href="/item/{name}">{name}</a> <b>{name} costs</b>' for name in names)
+    return layout("Shelf", f"<p>{note}</p><ul>{items}</ul>{anchors(*more)}")
+
+
+ITEMS = {f"/item/{name}": article(name) for name in "abcdefgh"}
+
+
+def test_a_filtered_list_is_a_view_but_an_odd_pager_is_not(variants):
+    routes = {
+        "/shelf": shelf("abc", "/shelf?page=2", "/shelf?from=6"),
+        "/shelf?page=2": shelf("def"),
+        "/shelf?from=6": shelf("gh"),
+        "/shelf?colour=red": shelf("aeh", "/shelf?colour=red&size=s", note="3 results"),
+        "/shelf?colour=red&size=s": shelf("e", note="1 result"),
+        "/shelf?brand=acme": shelf("ab", note=prose("acme")),
+    }
+    assert variants(routes | ITEMS) == {
+        "/shelf?colour=red": ("view", "/shelf"),
+        "/shelf?colour=red&size=s": ("view", "/shelf"),
+    }
+
+
+def test_short_items_under_the_title_of_their_list_are_content(variants):
+    sidebar = anchors("/alpha", "/beta", "/gamma")
+    staff = {f"/staff?id={n}": layout("Staff", f"<p>Room {n}</p>{sidebar}") for n in range(9)}
+    assert variants({"/staff": layout("Staff", anchors(*staff) + sidebar), **staff}) == {}
+
+
+def test_the_form_beside_each_page_is_a_screen_but_a_page_about_adding_is_not(crawl):
+    routes = {}
+    for name in "abc":
+        form = f"<p>Write a review of {name}</p><label>Your view</label><textarea></textarea>"
+        routes[f"/{name}"] = article(name, anchors(f"/{name}/reviews/new", f"/{name}/create"))
+        routes[f"/{name}/reviews/new"] = layout(name, form)
+        routes[f"/{name}/create"] = layout("create", f"<p>Makes an empty {name}.</p>")
+    home = layout("Home", anchors("/a", "/b", "/c"))
+    found = crawl({"/": home, **routes}, all=True).pages.dropna(subset="variant")
+    assert set(map(path_of, found.url)) == {f"/{name}/reviews/new" for name in "abc"}
