@@ -183,7 +183,8 @@ def _large_types(site: Markup, home: Need) -> Iterator[Need]:
 
 
 def template_in_words(site: Markup, index: int) -> str:
-    return f"the template of {site.type_names[index]}, {np.sum(site.types == index):,} pages"
+    pages = f"{np.sum(site.types == index):,} pages{' fetched' if site.is_partial else ''}"
+    return f"the template of {site.type_names[index]}, {pages}"
 
 
 def _common_pages(source: Source, site: Markup, forms: list[Need]) -> Iterator[Need]:
@@ -231,4 +232,5 @@ def _forms(site: Markup) -> Iterator[Need]:
 def form_in_words(pattern: str) -> str:
     fields = pattern.removeprefix(FORM).split(", ")
     kind = "log-in " if "password" in fields else "search " * bool(_SEARCH_FIELDS & set(fields))
-    return f"a {kind}form ({', '.join(fields[:3])}{', ...' if fields[3:] else ''})"
+    names = ", ".join(fields[:3]) + ", ..." * (len(fields) > 3)
+    return f"a {kind}form ({'fields' if fields[1:] else 'field'}: {names})"

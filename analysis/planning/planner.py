@@ -132,7 +132,8 @@ def _notes(options: PlanOptions, sample_size: int, checked: NamedPages) -> Itera
         if names:
             yield f"{why}: {counted(len(names), 'checked page')}, such as {names[0]}."
     if options.pages and sample_size < options.pages:
-        yield f"The plan has {sample_size:,} of {options.pages:,} pages, as no other adds anything."
+        size = counted(sample_size, "page")
+        yield f"The sample has {size} and not {options.pages:,}, as no other adds anything."
 
 
 @dataclass(frozen=True)

@@ -130,7 +130,7 @@ def _reasons(
     if unique:
         yield f"the only page with {' and '.join(unique)}"
     elif new:
-        yield f"has {' and '.join(new)}"
+        yield f"has {', and '.join(new)}"
     elif features and not labels:
         yield f"another case of {next(iter(features))}"
     elif not labels:

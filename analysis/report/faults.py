@@ -21,6 +21,7 @@ from analysis.types.counting import NO_TYPE, SiteTypes
 Key = TypeVar("Key")
 
 _FEWEST_FOR_A_TEMPLATE = 5  # pages
+_PERMANENT = {301, 308}
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Breakage:
 @dataclass(frozen=True)
 class RedirectChain:
     hops: list[str]
+    is_temporary: bool
     pages: list[int]
 
 
@@ -197,8 +199,12 @@ def _redirect_chains(state: CrawlState, traits: Traits, content: Content) -> lis
     chosen = (works & (graph.outcomes == Outcome.REDIRECT.code))[targets]
     chosen &= content.is_content[sources]
     pages = _grouped(zip(targets[chosen].tolist(), sources[chosen].tolist(), strict=True))
-    chains = [RedirectChain(list(_hops(state, start)), each) for start, each in pages.items()]
-    return sorted(chains, key=lambda each: (-len(each.hops), -len(each.pages)))
+    chains = [
+        RedirectChain(list(_hops(state, start)), row.status not in _PERMANENT, each)
+        for start, each in pages.items()
+        if (row := state.rows[start])
+    ]
+    return sorted(chains, key=lambda each: (-len(each.hops), each.is_temporary, -len(each.pages)))
 
 
 def _hops(state: CrawlState, url_id: int) -> Iterator[str]:

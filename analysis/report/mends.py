@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from urllib.parse import unquote
 
 from analysis.audit.checks import IMPACTS
 from analysis.audit.findings import Audit
@@ -10,6 +11,7 @@ from analysis.audit.text import pages_in_words
 from analysis.check.result import Kind
 from analysis.output import counted
 from analysis.report.faults import Breakage, Faults
+from analysis.web.urls import past_origin
 
 _MOST = 5
 _MOST_TEMPLATES = _MOST_BARRIERS = 2
@@ -31,8 +33,8 @@ class Mend:
     section: str  # of the report
 
 
-def choose_mends(faults: Faults, audit: Audit | None) -> list[Mend]:
-    return list(islice(chain(_barriers(audit), _by_urgency(faults)), _MOST))
+def choose_mends(faults: Faults, audit: Audit | None, urls: list[str]) -> list[Mend]:
+    return list(islice(chain(_barriers(audit), _by_urgency(faults, urls)), _MOST))
 
 
 def _barriers(audit: Audit | None) -> Iterator[Mend]:
@@ -43,22 +45,31 @@ def _barriers(audit: Audit | None) -> Iterator[Mend]:
         yield Mend(f"Accessibility: {finding.help}", detail, "audit")
 
 
-def _by_urgency(faults: Faults) -> Iterator[Mend]:
-    in_templates = [link for link in faults.broken if link.template][:_MOST_TEMPLATES]
-    for link in in_templates:
+def _by_urgency(faults: Faults, urls: list[str]) -> Iterator[Mend]:
+    in_templates = [link for link in faults.broken if link.template]
+    if len(in_templates) > _MOST_TEMPLATES:
+        names = " and ".join(map(_name, in_templates[:_MOST_TEMPLATES]))
         yield Mend(
-            f"One {_FAULTS[link.kind]} in a template: {_name(link)}",
-            f"It is on {counted(link.pages, 'page')}, and one change mends them all.",
+            f"{len(in_templates):,} broken links or files in templates",
+            f"Such as {names}. Each is on up to {in_templates[0].pages:,} pages, "
+            "and takes one change to mend.",
             "broken",
         )
-    for kind, fault in _FAULTS.items():
-        alike = [link for link in faults.broken if link.kind is kind]
-        told = sum(link.kind is kind for link in in_templates)
-        if others := [link for link in alike if not any(link is each for each in in_templates)]:
+    else:
+        for link in in_templates:
             yield Mend(
-                counted(len(others), f"other {fault}" if told else fault),
-                f"{'Such as ' if others[1:] else ''}{_name(others[0])}, "
-                f"on {counted(others[0].pages, 'page')}.",
+                f"One {_FAULTS[link.kind]} in a template: {_name(link)}",
+                f"It is on {counted(link.pages, 'page')}, and one change mends them all.",
+                "broken",
+            )
+    for kind, fault in _FAULTS.items():
+        if others := [link for link in faults.broken if link.kind is kind and not link.template]:
+            first, is_told = others[0], any(link.kind is kind for link in in_templates)
+            page = unquote(past_origin(urls[first.targets[0].ways[0].pages[0]]))
+            where = counted(first.pages, "page") if first.pages > 1 else f"the page {page}"
+            yield Mend(
+                counted(len(others), f"other {fault}" if is_told else fault),
+                f"{'Such as ' if others[1:] else ''}{_name(first)}, on {where}",
                 "broken",
             )
     if faults.dead:
@@ -88,5 +99,7 @@ def _by_urgency(faults: Faults) -> Iterator[Mend]:
 
 
 def _name(link: Breakage) -> str:
+    """A link by its text, and a file by its name."""
     way = link.targets[0].ways[0]
-    return f"“{(link.label or way.text or way.href)[:60]}”"
+    text = way.text if link.kind in (Kind.LINK, Kind.OUTSIDE, Kind.FRAGMENT) else ""
+    return f"“{(link.label or text or way.href.rstrip('/').rpartition('/')[2])[:60]}”"

@@ -125,6 +125,8 @@ def _explained(reason: str) -> str:
 def _path(url: str, home: str) -> str:
     """A URL as a reader likes it: unescaped, and without the site's own origin."""
     origin = origin_of(home)
+    if url == f"{origin}/":
+        return "/ (home page)"
     return _short(unquote(url[len(origin) :] if url.startswith(f"{origin}/") else url))
 
 

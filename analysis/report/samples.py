@@ -1,5 +1,6 @@
 """The pages to check: the plan that a report is given, and what it says about it."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from analysis.errors import UsageError
 from analysis.feed.state import CrawlState
 from analysis.planning.pagelists import read_names
 from analysis.planning.planner import make_plan
-from analysis.planning.result import Plan, Role
+from analysis.planning.result import Plan, Role, Status
 from analysis.planning.sample import in_words
 from analysis.planning.sources import Source
 from analysis.progress import Progress
@@ -23,6 +24,7 @@ class Sample:
     titles: dict[str, str]  # by URL
     patterns_shown: int
     not_shown: list[str]  # those of the other patterns that have a name in plain words
+    statuses: list[tuple[Status, int]]  # how many items of the checklist have each
 
     @classmethod
     def of(cls, plan: Plan, state: CrawlState) -> "Sample":
@@ -32,6 +34,7 @@ class Sample:
             {row.url: row.title for row in rows if row and row.title},
             sum(len(pick.patterns) for pick in plan.selected),
             list(dict.fromkeys(filter(None, map(in_words, plan.uncovered)))),
+            Counter(item.status for item in plan.checklist).most_common(),
         )
 
 

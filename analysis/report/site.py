@@ -11,7 +11,7 @@ from analysis.content.pages import Content, find_content
 from analysis.content.variants import Reason
 from analysis.feed.graph import Ids, Traits
 from analysis.feed.reading import Feed
-from analysis.feed.records import Outcome
+from analysis.feed.records import DISALLOWED, Outcome
 from analysis.feed.state import CrawlState
 from analysis.output import counted
 from analysis.planning.result import Plan
@@ -23,6 +23,7 @@ from analysis.size.history import estimate_history
 from analysis.size.summary import SiteSize, summarize
 from analysis.size.verdict import feed_size
 from analysis.types.counting import count_types
+from analysis.web.actions import ACTION_REASONS
 
 _DEEPEST = 7
 # Each follows a number of URLs.
@@ -33,13 +34,19 @@ _VARIANTS = {
     Reason.VIEW: "showing a page another way, such as for print or in another order",
     Reason.SCREEN: "showing a screen of the software, such as log-in or edit",
 }
+_SKIPPED = "skipped, as others like them were only copies or screens"
+_ACTIONS = "not opened, as that might change something on the site"
 _LEFT_OUT = {
-    Outcome.TRAP: "in an endless series",
-    Outcome.SOFT_404: "saying that nothing is there",
-    Outcome.LEFT_OUT: "barred by the crawl's rules",
-    Outcome.SKIPPED: "skipped, being like others that were only copies or screens",
-    Outcome.FAILED: "without an answer",
+    Outcome.TRAP: "in an endless series, such as a calendar",
+    Outcome.SOFT_404: "saying that there is no such page",
+    Outcome.LEFT_OUT: "outside the limits of the crawl",
+    Outcome.SKIPPED: _SKIPPED,
+    Outcome.FAILED: "that gave no answer",
     Outcome.BLOCKED: "behind a firewall",
+}
+_LEFT_OUT_BY_REASON = {
+    DISALLOWED: "closed to crawlers by the site's robots.txt",
+    **dict.fromkeys(ACTION_REASONS, _ACTIONS),
 }
 
 
@@ -48,7 +55,11 @@ class UrlGroup:
     """URLs that are not counted, for one reason."""
 
     why: str
-    ids: list[int]
+    ids: dict[str, list[int]]  # by a detail, such as their URL pattern; the largest first
+
+    @property
+    def count(self) -> int:
+        return sum(map(len, self.ids.values()))
 
 
 @dataclass(frozen=True)
@@ -74,7 +85,7 @@ def describe_site(feed: Feed, plan: Plan | None) -> SiteDescription:
     size = summarize(feed, types=types.types)
     faults = find_faults(feed, traits, content, types)
     audit = last_audit(feed.path)
-    drawn = {}
+    left_out, drawn = _left_out(state), {}
     if content.count:
         drawn = {
             "history": charts.history(estimate_history(feed), size.content_pages),
@@ -85,13 +96,11 @@ def describe_site(feed: Feed, plan: Plan | None) -> SiteDescription:
         urls=state.urls,
         size=size,
         faults=faults,
-        mends=choose_mends(faults, audit),
+        mends=choose_mends(faults, audit, state.urls),
         variants=_variants(content),
-        left_out=_left_out(state),
-        left_out_in_short=", ".join(
-            f"{counted(state.count(outcome), 'URL')} {why}"
-            for outcome, why in _LEFT_OUT.items()
-            if state.count(outcome) and outcome is not Outcome.SKIPPED
+        left_out=left_out,
+        left_out_in_short="; ".join(
+            f"{counted(each.count, 'URL')} {each.why}" for each in left_out if each.why != _SKIPPED
         ),
         depths=_depths(traits.depth[content.is_content]),
         charts=drawn,
@@ -102,21 +111,26 @@ def describe_site(feed: Feed, plan: Plan | None) -> SiteDescription:
 
 def _variants(content: Content) -> list[UrlGroup]:
     found = ((why, np.flatnonzero(content.reason == reason)) for reason, why in _VARIANTS.items())
-    return [UrlGroup(why, ids.tolist()) for why, ids in found if len(ids)]
+    return [UrlGroup(why, {"": ids.tolist()}) for why, ids in found if len(ids)]
 
 
 def _left_out(state: CrawlState) -> list[UrlGroup]:
     by_cause = defaultdict(list)
     for row in state.rows_with(*_LEFT_OUT):
-        why = _LEFT_OUT[row.outcome] + f": {row.reason}" * bool(row.reason)
-        by_cause[why].append(state.ids[row.url])
-    return sorted((UrlGroup(*each) for each in by_cause.items()), key=lambda each: -len(each.ids))
+        reason = row.reason or ""
+        why = _LEFT_OUT_BY_REASON.get(reason, _LEFT_OUT[row.outcome])
+        by_cause[why, reason * (reason != DISALLOWED)].append(state.ids[row.url])
+    groups: dict[str, UrlGroup] = {}
+    for (why, detail), ids in sorted(by_cause.items(), key=lambda each: -len(each[1])):
+        groups.setdefault(why, UrlGroup(why, {})).ids[detail] = ids
+    return sorted(groups.values(), key=lambda each: -each.count)
 
 
 def _depths(depths: Ids) -> dict[str, int]:
-    pages = np.bincount(np.minimum(depths[depths > 0], _DEEPEST))
-    return {
-        f"{depth} or more" if depth == _DEEPEST else str(depth): int(count)
-        for depth, count in enumerate(pages)
-        if depth
-    }
+    pages = np.bincount(np.minimum(depths[depths >= 0], _DEEPEST))
+    labels = [
+        "The start",
+        *(counted(n, "click") for n in range(1, _DEEPEST)),
+        f"{_DEEPEST} or more",
+    ]
+    return dict(zip(labels, pages.tolist(), strict=False))

@@ -1,5 +1,6 @@
 """From pages to their types. This needs no crawl, so it serves a folder or a WARC file too."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from zlib import crc32
@@ -9,7 +10,7 @@ import numpy as np
 from analysis.feed.graph import Ids
 from analysis.types.grouping import group_pages
 from analysis.types.naming import Specimens, name_types
-from analysis.types.patterns import common_pattern, spell
+from analysis.types.patterns import ANY, common_pattern, spell
 
 MOST_TYPES = 25
 OTHER_PAGES = "other pages"
@@ -67,13 +68,18 @@ def find_templates(
     return Templates(
         template_of,
         tuple(
-            Template(name, each.pattern, pages, _examples(each.urls))
+            Template(name, each.pattern, pages, _examples(each))
             for name, each, pages in zip(names, specimens, drawn, strict=False)
         ),
     )
 
 
-def _examples(urls: Sequence[str]) -> tuple[str, ...]:
-    """First pages with plain addresses show a type best."""
-    plainest = sorted(urls, key=lambda url: (spell(url).is_further_page, "?" in url))
-    return tuple(plainest[:_EXAMPLES])
+def _examples(pages: Specimens) -> tuple[str, ...]:
+    """First pages with plain addresses that fit the pattern show a type best."""
+    folder = re.split(f"{ANY}|YYYY|N|[?]", pages.pattern)[0]
+
+    def oddness(url: str) -> tuple[bool, ...]:
+        spelling = spell(url)
+        return spelling.is_further_page, not spelling.address.startswith(folder), "?" in url
+
+    return tuple(sorted(pages.urls, key=oddness)[:_EXAMPLES])

@@ -67,7 +67,7 @@ def test_each_item_is_labelled_or_reported(feed):
     assert items["the contact page"] == ("/kontakt", "in the sample")
     assert items["the log-in page"] == ("/account/login", "in the sample")
     assert items["the accessibility statement"] == ("/node/1", "in the sample")
-    assert items["a form (age, why)"] == ("/join", "in the sample")
+    assert items["a form (fields: age, why)"] == ("/join", "in the sample")
     assert items["the help page"] == ("/faq.html", "add by hand")
     assert items["a PDF document"] == ("/fees.pdf", "add by hand")
     assert items["the search page"] == (None, "not found")

@@ -63,7 +63,7 @@ def test_a_checked_page_that_is_gone_is_noted():
 def test_a_plan_with_fewer_pages_than_asked_says_why():
     plan = plan_example(pages=5)
     assert sorted(urls(plan)) == ["p3.html", "p4.html", "p7.html"]
-    assert plan.notes == ("The plan has 3 of 5 pages, as no other adds anything.",)
+    assert plan.notes == ("The sample has 3 pages and not 5, as no other adds anything.",)
 
 
 def test_the_curve_rises_through_the_plan_until_all_is_covered():

@@ -147,15 +147,17 @@ def test_a_fault_of_a_template_counts_once_and_lists_every_page(feeds, page, tmp
     holders = re.search(r"Written \.\./jobs with the text “Careers” on: ((?:/post/\w+ )+)", broken)
     assert set(holders[1].split()) == {f"/post/{word(n)}" for n in range(12)}
     assert "“Share” leads to 12 dead addresses" in broken
-    assert "/gone: not found (404). On / Written moved with the text “Prices” on: /" in broken
-    assert "Malformed address. On / Written http://[bad with the text “Partner”" in broken
+    assert "/gone: not found (404). On / (home page) Written moved with the text “Prices”" in broken
+    assert (
+        "Malformed address. On / (home page) Written http://[bad with the text “Partner”" in broken
+    )
     assert "could not be checked, as no sitemap" in read(page, "#site-1-orphans")
 
 
 def test_it_names_each_fault_and_keeps_hostile_text_as_text(feeds, page, tmp_path):
     page.goto(report(feeds / "messy", tmp_path).as_uri())
     assert "/loop Redirect loop" in read(page, "#site-1-broken")
-    assert "/old → /older → /b" in read(page, "#site-1-redirects")
+    assert "/old temporary → /older → /b" in read(page, "#site-1-redirects")
     assert "/b Also at /copy" in read(page, "#site-1-copies")
     assert read(page, "#site-1-orphans .rows") == "/orphan"
     assert "robots.txt /private" in read(page, "#site-1-uncounted")
@@ -208,7 +210,7 @@ def test_it_shows_the_sample_that_the_user_chose(feeds, tmp_path, capsys):
 def test_coverage_is_a_share_of_patterns_and_not_rounded_up(feeds, tmp_path):
     html = report(feeds / "messy", tmp_path, "--pages", "1").read_text()
     share, shown, all_ = map(
-        int, re.search(r"(\d+)% of the.*?(\d+) of the (\d+)", html, re.S).groups()
+        int, re.search(r"(\d+)% of the.*?(\d+) of the (\d+) different", html, re.S).groups()
     )
     assert 0 < shown < all_ and share == 100 * shown // all_
 
@@ -238,7 +240,9 @@ def test_it_shows_what_a_check_found(serve, page, tmp_path):
     broken = read(page, "#site-1-broken")
     assert "/logo.png image in a template Not found (404). On 12 pages" in broken
     assert "Links to other sites were not checked" in broken
-    assert "missing image" in read(page, ".mends")
+    assert "3 broken links or files in templates Such as “Careers” and “logo.png”" in read(
+        page, ".mends"
+    )
 
 
 def test_thumbnails_come_from_the_live_site_and_only_with_its_credentials(

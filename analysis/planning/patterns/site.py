@@ -36,6 +36,7 @@ class Markup(Coverage):
     titles: list[str]  # by page
     types: Ids  # by page: an index of `type_names`, or NO_TYPE for a variant
     type_names: list[str]
+    is_partial: bool  # whether the site has more pages than these
 
     @cached_property
     def is_content(self) -> Flags:
@@ -122,6 +123,7 @@ def read_patterns(source: Source, ignored: TagSet, progress: Progress = silent) 
         titles,
         types,
         [template.name for template in found.templates],
+        source.unfinished is not None,
     )
 
 
