@@ -29,13 +29,14 @@ def broken_links(feed: Feed, graph: LinkGraph | None = None) -> Iterator[BrokenL
 
 
 def pages_with_links(feed: Feed) -> Iterator[UrlRecord]:
-    """The log's record of each page, which unlike its row has the links. The last one counts."""
+    """The log's records of pages, which unlike their rows have the links.
+
+    A page that was rendered later has two. The second holds only the links that the first lacks.
+    """
     state = feed.state
     for record in feed.records():
-        if isinstance(record, UrlRecord) and (row := state.rows[state.ids[record.url]]):
-            is_last = record.warc_offset == row.warc_offset
-            if is_last and row.outcome is record.outcome is Outcome.PAGE:
-                yield record
+        if isinstance(record, UrlRecord) and state.outcome(state.ids[record.url]) is Outcome.PAGE:
+            yield record
 
 
 def reasons_by_url(state: CrawlState, graph: LinkGraph) -> dict[str, str]:

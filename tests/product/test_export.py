@@ -7,6 +7,7 @@ import pytest
 import sitemeasure
 from analysis.export import tables
 from sitemeasure.cli import main
+from tests.feeds import ORIGIN, page, write_feed
 from tests.product.conftest import HOSTILE
 from tests.server import tree
 
@@ -35,6 +36,12 @@ def test_the_frames_describe_pages_urls_and_links(messy_feed):
     assert urls.loc["/private", "reason"] == "robots.txt"
     assert len(links) == 16 and links.internal.sum() == sitemeasure.estimate(messy_feed).links.low
     assert links.set_index("href").leads_to["old"] == pages.url["/b"]
+
+
+def test_a_page_that_was_rendered_later_has_the_links_of_both_its_records(tmp_path):
+    records = [page("/", "/served"), page("/served"), page("/", "/by-script")]
+    write_feed(tmp_path, records, html={f"{ORIGIN}/": "<p>Home"})
+    assert sitemeasure.open_feed(tmp_path).links.href.tolist() == ["/served", "/by-script"]
 
 
 @pytest.mark.parametrize("batch_rows", [2, 1000])
