@@ -36,7 +36,7 @@ CHILDREN = {
     "tfoot": words("tr"),
     "tr": words("td th"),
     "colgroup": words("col"),
-    "select": words("option optgroup hr"),
+    "select": words("option optgroup hr button div"),
     "iframe": words(""),
 }
 # The only parents that it allows these.
@@ -60,9 +60,9 @@ LANDMARKS = words("aside footer header main nav search")
 LANDMARK_ROLES = words("banner complementary contentinfo form main navigation region search")
 
 _OTHERS = words(
-    "audio bdi bdo body canvas data datalist html legend map "
-    "math meter noscript object optgroup option output picture progress rp "
-    "rt ruby script search slot style svg td template textarea title video"
+    "audio bdi bdo body canvas data datalist html legend map math meter noscript object optgroup "
+    "option output picture progress rp rt ruby script search slot style svg td template textarea "
+    "title video"
 )
 ELEMENTS = VOID.union(BLOCKS, TEXT_LEVEL, REGIONS, CHILDREN, OBSOLETE, _OTHERS)
 
@@ -80,7 +80,15 @@ ENDED_BY = {
     "thead": words("tbody tfoot"),
     "tbody": words("tbody tfoot"),
     "option": words("option optgroup"),
-    "head": words("body"),
+    "optgroup": words("optgroup"),
+    "tfoot": words(""),
+    "caption": _ROW_STARTS | {"colgroup", "thead"},
+    "colgroup": _ROW_STARTS | {"colgroup", "thead"},
+    "rt": words("rt rp"),
+    "rp": words("rt rp"),
+    "head": BLOCKS | TEXT_LEVEL | {"body", "frameset"},
+    "body": words(""),
+    "html": words(""),
 }
 
 ADDRESSES = words("action background cite data formaction href longdesc poster src")

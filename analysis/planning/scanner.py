@@ -16,15 +16,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.planning.compiling import compiled, compiled_part
+from analysis.planning.compiling import (
+    HASH_START,
+    Hashes,
+    Numbers,
+    compiled,
+    compiled_part,
+    hashed,
+    new_numbering,
+    number_of,
+)
 from analysis.planning.elements import PROSE, REFERRING, words
 
 Bytes = NDArray[np.uint8]
-Numbers = NDArray[np.int32]
-Hashes = NDArray[np.uint64]
 
 # The first two outlines of every page. Runs of text count once, and white space not at all.
 TEXT, NO_BREAK_SPACE = 0, 1
+_NO_TEXT = -1
 MOST_CACHED_BYTES = 2**24  # of outlines, by a reader of many pages
 
 
@@ -36,6 +44,7 @@ class Scan(NamedTuple):
 
 def scan(html: bytes) -> Scan:
     """`html` is valid UTF-8."""
+    # Compiled code checks no bounds. Each `<` or `&` gives one outline and two texts at most.
     most = html.count(b"<") + html.count(b"&") + 2
     outlines, values = np.empty((2, len(html) + most + 2), np.uint8)
     tokens = np.empty(3 * most, np.int32)
@@ -46,32 +55,6 @@ def scan(html: bytes) -> Scan:
         tokens[: sizes[1]],
         values[: sizes[2]].tobytes().split(_END)[:-1],
     )
-
-
-def new_numbering(most: int) -> tuple[Numbers, Hashes]:
-    """An empty hash table for `number_of`: its slots, and by number the key."""
-    return np.zeros(1 << (2 * most).bit_length(), np.int32), np.empty(most + 2, np.uint64)
-
-
-@compiled_part
-def number_of(key: np.uint64, unused: int, slots: Numbers, keys: Hashes) -> int:
-    """A new key gets the number `unused`, which is above 0."""
-    slot = np.int64(key ^ key >> np.uint64(32)) & (len(slots) - 1)
-    while slots[slot] and keys[slots[slot]] != key:
-        slot = (slot + 1) & (len(slots) - 1)
-    if not slots[slot]:
-        slots[slot], keys[unused] = unused, key
-    return int(slots[slot])
-
-
-# Keys and names are known by their FNV-1a hash.
-HASH_START, _HASH_FACTOR = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
-
-
-@compiled_part
-def hashed(key: np.uint64, value: int) -> np.uint64:
-    """Unsigned, since numba takes it that a signed product never overflows."""
-    return (key ^ np.uint64(value)) * _HASH_FACTOR
 
 
 def _name_table(names_by_kind: dict[int, Iterable[str]]) -> Hashes:
@@ -95,7 +78,7 @@ def _one_of(characters: str, *, and_non_ascii: bool = False) -> NDArray[np.bool_
 
 _END = b"\xff"  # no byte of UTF-8, so it ends the page, and each outline and value
 _EOF = _END[0]
-_LT, _GT, _SLASH, _EQUALS, _QUOTE, _APOSTROPHE, _BANG, _QUESTION, _DASH = b"<>/=\"'!?-"
+_LT, _GT, _SLASH, _EQUALS, _QUOTE, _APOSTROPHE, _BANG, _QUESTION = b"<>/=\"'!?"
 _AMPERSAND, _SEMICOLON, _HASH, _PERCENT, _COLON, _X = b"&;#%:x"
 _WHITE, _ALPHANUMERIC = "\t\n\f\r ", string.ascii_letters + string.digits
 _LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8)
@@ -142,14 +125,18 @@ def _scan(
     slots: Numbers,
     keys: Hashes,
 ) -> tuple[int, int, int]:
-    """Fill in `outlines`, `tokens` and `values`, and return how much of each is used."""
+    """Fill in `outlines`, `tokens` and `values`, and return how much of each is used.
+
+    Each turn reads one token at `at`. Its outline is drafted in `outlines[written:end]`, and stays
+    there only if it is new. `text` is the kind of text that the token is, or that follows it.
+    """
     outlines[0] = outlines[1] = _EOF
     # Given a bare constant, numba would compile each helper once more, for just that value.
     written = distinct = int(np.int64(2))
     at = count = noted = foreign_depth = int(np.int64(0))
     while page[at] != _EOF:
         start, end, byte = at, written, page[at]
-        text = -1
+        text = _NO_TEXT
         if byte == _LT:
             is_end_tag = page[at + 1] == _SLASH
             if _IS_LETTER[page[at + 1 + is_end_tag]]:
@@ -201,7 +188,7 @@ def _scan(
                 outlines[end] = _EOF
                 written, distinct = end + 1, distinct + 1
             count += 1
-        if text >= 0 and not (count and tokens[count - 1] <= text):
+        if text != _NO_TEXT and not (count and tokens[count - 1] <= text):
             tokens[count] = text
             count += 1
     return written, count, noted

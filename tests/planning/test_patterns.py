@@ -32,7 +32,7 @@ def patterns(html, ignored=frozenset()):
         (
             "<table><tr><td colspan=2><tr><td><td></table>",
             "<table><tr><td><tr><td><td></table>",
-            "invalid HTML: table with rows of different widths",
+            "table with rows of different widths",
         ),
         ("<img src=a alt=b>", "<img src=a>", "img named by src"),
         ("<img alt=b>", "<img alt=''>", "img[alt] empty"),
@@ -136,6 +136,11 @@ def test_the_caches_do_not_change_a_page(seed):
 def test_what_the_standard_forbids_is_named_so(valid, invalid, what):
     assert f"invalid HTML: {what}" in patterns(f"<body>{invalid}</body>")
     assert "invalid HTML" not in str(patterns(f"<body>{valid}</body>"))
+
+
+def test_tags_that_may_be_left_out_are_no_invalid_html():
+    html = "<html><head><title>a</title><p>b<table><caption>c<tr><td>d</table><ul><li>e</ul>"
+    assert "invalid HTML" not in str(patterns(html))
 
 
 def test_an_address_in_angle_brackets_is_not_repeated():

@@ -64,4 +64,4 @@ def test_ids_titles_and_styles_are_noted_in_full():
 
 @pytest.mark.parametrize("piece", ["<", "&a", "<a id=b>", "<title></title>", "<\xa0a", "<!>"])
 def test_the_buffers_hold_the_densest_pages(piece):
-    assert outlines(piece * 1000)[-1] == outlines(piece)[-1]
+    assert outlines(piece * 1000) == outlines(piece) * 1000

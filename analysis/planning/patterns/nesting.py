@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.planning.compiling import compiled, compiled_part
-from analysis.planning.elements import ENDED_BY
-from analysis.planning.scanner import (
+from analysis.planning.compiling import (
     HASH_START,
-    NO_BREAK_SPACE,
-    TEXT,
     Hashes,
     Numbers,
+    compiled,
+    compiled_part,
     hashed,
     new_numbering,
     number_of,
 )
+from analysis.planning.elements import ENDED_BY
+from analysis.planning.scanner import NO_BREAK_SPACE, TEXT
 
 # What a token does, and what closed an element if no token did.
 NO_ELEMENT, START, EMPTY, END = range(4)
@@ -88,15 +88,14 @@ def _nest(
     at = depth = held = count = written = 0
     while depth >= 0:
         top, first = stack[depth, 0], stack[depth, 1]
-        if at == len(tokens):
+        if roles[top, _KIND] == EMPTY:
+            closer = ITS_OWN_END
+        elif at == len(tokens):
             closer = THE_PAGES_END if depth else ITS_OWN_END
-            closer = ITS_OWN_END if roles[top, _KIND] == EMPTY else closer
         else:
             token = closer = tokens[at]
             kind, element = roles[token, _KIND], roles[token, _ELEMENT]
-            if roles[top, _KIND] == EMPTY:
-                closer = ITS_OWN_END
-            elif kind == END and open_counts[element]:
+            if kind == END and open_counts[element]:
                 if element == roles[top, _ELEMENT]:
                     at, closer = at + 1, ITS_OWN_END
             elif kind == END or not roles[token, _ENDS] & roles[top, _BIT]:  # nothing closes
@@ -113,6 +112,7 @@ def _nest(
                     open_counts[element] += 1
                 continue
 
+        # Close the innermost element, and make it a child of the next.
         key = _hash_of(roles[top, _TAG], closer, pending, first, held)
         number = number_of(key, _FIRST_ELEMENT + count, slots, keys)
         if number == _FIRST_ELEMENT + count:

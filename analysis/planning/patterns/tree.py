@@ -75,7 +75,7 @@ def examine(tag: Tag, children: Sequence[Summary]) -> tuple[Summary, frozenset[P
         row_widths = frozenset([sum(child.tag.columns for child in children)])
     elif element == "table":
         if len(row_widths) > 1:
-            patterns.add(weights.invalid("table with rows of different widths"))
+            patterns.add((weights.IRREGULAR, "table with rows of different widths"))
         row_widths = frozenset()
 
     holds_landmark, outside_landmarks = _find_outside_landmarks(tag, distinct)
