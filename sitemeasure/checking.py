@@ -11,7 +11,7 @@ from analysis.check.result import Check, Kind
 from analysis.check.uses import Trouble, Use, Uses
 from analysis.feed.journal import Journal
 from analysis.feed.reading import Feed
-from analysis.feed.records import Outcome, fault_in_words
+from analysis.feed.records import TOO_LARGE, Outcome, fault_in_words
 from analysis.progress import Progress, silent
 from analysis.web import urls
 from analysis.web.responses import Answer, BadResponse
@@ -243,7 +243,7 @@ def _judge(answer: Answer, kind: Kind, is_own: bool) -> Trouble | None:
 
 def _judge_failure(error: FetchError, is_own: bool) -> Trouble | None:
     cause = error.__cause__
-    if str(error).startswith("body over the limit"):
+    if str(error).startswith(TOO_LARGE):
         return None
     if isinstance(cause, BadCertificate):  # a browser fetches a missing intermediate itself
         return Trouble(str(error), is_certain=not cause.lacks_issuer)

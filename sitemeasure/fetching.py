@@ -10,7 +10,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from analysis.errors import SitemeasureError
-from analysis.feed.records import Outcome, UrlRecord
+from analysis.feed.records import TOO_LARGE, Outcome, UrlRecord
 from analysis.web import urls
 from analysis.web.reading import now
 from analysis.web.responses import Answer, BadResponse
@@ -24,7 +24,7 @@ _HEADERS = {"hop_cookies": "Cookie", "referrer": "Referer"}  # by their key in a
 _REASONS: dict[type[BaseException], str] = {
     exceptions.CannotResolveHostError: "host name not found",
     exceptions.DownloadTimeoutError: "timeout",
-    exceptions.DownloadCancelledError: "body over the limit",
+    exceptions.DownloadCancelledError: TOO_LARGE,
     exceptions.ResponseDataLossError: "body is cut off",
     exceptions.DecompressionError: "compressed body is damaged",
     exceptions.DownloadFailedError: "connection lost",
@@ -42,7 +42,7 @@ class FetchError(Exception):
             error = cls(str(cause))
         elif isinstance(cause, exceptions.IgnoreRequest):
             # Scrapy also ignores a body that unpacks to more than the limit.
-            error = cls("body over the limit") if cause.__cause__ else Ignored()
+            error = cls(TOO_LARGE) if cause.__cause__ else Ignored()
         else:
             reasons = (reason for kind, reason in _REASONS.items() if isinstance(cause, kind))
             error = cls(next(reasons, type(cause).__name__))

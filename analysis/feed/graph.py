@@ -10,7 +10,6 @@ from analysis.feed.state import NO_URL, CrawlState
 
 Ids = NDArray[np.int32]
 UNREACHED = -1
-_NO_FAULT_OF_THE_LINK = ("status 429", "body over the limit", "robots.txt", "cannot connect to the")
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,7 @@ def _broken(state: CrawlState, outcomes: NDArray[np.uint8], ends: Ids) -> NDArra
             loops = url_id in state.redirects and ends[url_id] in state.redirects
             is_broken[url_id] = loops or row.redirect.target is None
         else:
-            is_broken[url_id] = not (row.reason or "").startswith(_NO_FAULT_OF_THE_LINK)
+            is_broken[url_id] = not row.is_fault_of_the_crawl
     return is_broken
 
 

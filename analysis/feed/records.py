@@ -13,6 +13,8 @@ WARC_NAME = "pages.warc.gz"
 # Reasons that readers of a feed act on.
 DISALLOWED = "robots.txt"
 DROPPED = "dropped by a middleware or a pipeline"
+TOO_LARGE = "body over the limit"  # the limit may follow
+PROXY_DOWN = "cannot connect to the proxy"
 NOT_RUN = "no script was run"  # the remedy follows
 NO_SITEMAP = "no sitemap"
 FOREIGN_SITEMAP = "on another host than this private site"
@@ -62,7 +64,7 @@ class Sign(StrEnum):
     """What suggests, in the HTML as served, that scripts build a page."""
 
     SHELL = "shell"
-    MORE_BUTTON = "more_button"
+    GROWING_LIST = "growing_list"
     HASH_ROUTES = "hash_routes"
     EMPTY_MENU = "empty_menu"
 
@@ -123,6 +125,12 @@ class UrlRecord(Struct, tag_field="record", tag="url", omit_defaults=True, gc=Fa
     def is_refusal(self) -> bool:
         """An error that a ban or an outage gives too, unlike "not found"."""
         return self.outcome is Outcome.BROKEN and self.status not in {404, 410}
+
+    @property
+    def is_fault_of_the_crawl(self) -> bool:
+        """Whether it failed by a limit or a rule that a visitor would not meet."""
+        is_ours = (self.reason or "").startswith((TOO_LARGE, PROXY_DOWN, DISALLOWED))
+        return is_ours or self.status == 429
 
     @property
     def is_rendered(self) -> bool:

@@ -30,7 +30,7 @@ _FATES = {
 UNCOUNTED = tuple(outcome for outcome in Outcome if outcome in _FATES)
 _SIGNS = {
     Sign.SHELL: "pages seem to be built by JavaScript",
-    Sign.MORE_BUTTON: "a list seems to be lengthened by JavaScript",
+    Sign.GROWING_LIST: "a list seems to be lengthened by JavaScript",
     Sign.HASH_ROUTES: "links lead to routes that JavaScript builds",
     Sign.EMPTY_MENU: "a menu seems to be built by JavaScript",
 }

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from msgspec import Struct
 from turbohtml.detect import detect
 
-from analysis.feed.records import Outcome
+from analysis.feed.records import TOO_LARGE, Outcome
 from analysis.web.firewalls import firewall_of
 
 GZIP_MAGIC = b"\x1f\x8b"
@@ -104,7 +104,7 @@ def decode_html(body: bytes, content_type: str | None = None) -> tuple[str, str]
 
 
 def too_large(limit: int) -> BadResponse:
-    return BadResponse(f"body over the limit of {limit:,} bytes")
+    return BadResponse(f"{TOO_LARGE} of {limit:,} bytes")
 
 
 def gunzip(packed: bytes, limit: int) -> bytes:

@@ -6,6 +6,7 @@ from zlib import crc32
 
 from turbohtml import Document, Element
 
+from analysis.content.addresses import is_further_page
 from analysis.feed.records import LinkKind, Sign, UrlRecord
 from analysis.web import urls
 
@@ -40,6 +41,17 @@ _MENU_NAME = re.compile(
     r"(?:[-_]?(?:tree|bar|container|placeholder|root))?"
 )
 _NOT_EMPTY = "a[href], img, svg, video, canvas, iframe, object, embed, input"
+# A list that grows by scrolling is named so, or a short script in the page does all three steps.
+_SCROLLED_LIST = (
+    ":is(div, ul, ol, section, main):is([class*=infinite-scroll], [class*=infinite_scroll],"
+    "[class*=infiniteScroll], [data-infinite-scroll]), [hx-get][hx-trigger*=revealed]"
+)
+_SCROLLING_STEPS = [
+    re.compile(r"""IntersectionObserver|onscroll|["']scroll["']|\.scroll\("""),
+    re.compile(r"fetch\(|XMLHttpRequest|\$\.(?:ajax|get|post)"),
+    re.compile(r"\.append|insertAdjacent|innerHTML"),
+]
+_SHORT_SCRIPT = 4000
 _SHELL_TEXT = 300
 _SHELL_LINKS = 5
 _LOADING = re.compile(r"(?:\W*(?:loading|please wait)\b.{0,30})?", re.IGNORECASE)
@@ -48,14 +60,11 @@ _DOCSIFY_ANCHOR = re.compile(r"\?id=[^&]*$")
 
 def describe_scripts(page: UrlRecord, document: Document) -> None:
     """Fill in `scripts`, `script_shell` and `script_sign`, once the row has its links."""
-    hashes = {
-        _hash_of(script, page.url) for script in document.select("script") if _is_code(script)
-    }
-    if not hashes:
+    if not (scripts := list(filter(_is_code, document.select("script")))):
         return
-    kept = sorted(hashes)[:_MOST_SCRIPTS]
+    kept = sorted({_hash_of(script, page.url) for script in scripts})[:_MOST_SCRIPTS]
     page.scripts = struct.pack(f"<{len(kept)}I", *kept)
-    page.script_sign = _sign(page, document)
+    page.script_sign = _sign(page, document, scripts)
     page.script_shell = page.script_sign is Sign.SHELL
 
 
@@ -90,7 +99,7 @@ def _hash_of(script: Element, page_url: str) -> int:
     return crc32(name.encode(errors="replace"))
 
 
-def _sign(page: UrlRecord, document: Document) -> Sign | None:
+def _sign(page: UrlRecord, document: Document, scripts: list[Element]) -> Sign | None:
     if has_empty_mount(document):
         return Sign.SHELL
     has_empty_menu = any(_awaits_a_menu(each, document) for each in document.select(_MENUS))
@@ -98,10 +107,21 @@ def _sign(page: UrlRecord, document: Document) -> Sign | None:
         return Sign.SHELL
     labels = (button.attr("value") or button.text for button in document.select(BUTTONS))
     if any(len(label) < 200 and _MORE_LABEL.match(" ".join(label.split())) for label in labels):
-        return Sign.MORE_BUTTON
+        return Sign.GROWING_LIST
+    if _grows_by_scrolling(page, document, scripts):
+        return Sign.GROWING_LIST
     if any(hash_route(link.href) for link in page.links if link.kind is LinkKind.SELF):
         return Sign.HASH_ROUTES
     return Sign.EMPTY_MENU if has_empty_menu else None
+
+
+def _grows_by_scrolling(page: UrlRecord, document: Document, scripts: list[Element]) -> bool:
+    """Unless it also links to its next page, as many such lists do for crawlers."""
+    short = (code for script in scripts if len(code := script.text) < _SHORT_SCRIPT)
+    is_scripted = any(all(step.search(code) for step in _SCROLLING_STEPS) for code in short)
+    if not (is_scripted or document.select_one(_SCROLLED_LIST)):
+        return False
+    return not any(map(is_further_page, [*page.references, *page.site_targets()]))
 
 
 def _is_empty(element: Element) -> bool:

@@ -14,6 +14,7 @@ from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 
+from analysis.feed.records import PROXY_DOWN
 from analysis.web import responses
 from analysis.web.responses import BadResponse
 
@@ -71,6 +72,7 @@ class CurlHandler(BaseDownloadHandler):
         authorities = ssl.get_default_verify_paths().cafile or certifi.where()
         self._options: dict[int, Any] = {
             pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
+            pycurl.NOSIGNAL: True,  # as libcurl asks of programs with threads
             pycurl.PATH_AS_IS: True,
             pycurl.NOPROXY: "",  # Scrapy has decided on the proxy
             pycurl.BUFFERSIZE: 2**18,
@@ -166,7 +168,7 @@ class _Transfer:
         if (tunnel_status := curl.getinfo(pycurl.HTTP_CONNECTCODE)) >= 300:
             return CannotConnect(f"the proxy answered {tunnel_status}")
         if self._request.meta.get("proxy") and not curl.getinfo(pycurl.CONNECT_TIME):
-            return NoAnswer("cannot connect to the proxy")
+            return NoAnswer(PROXY_DOWN)
         if code == pycurl.E_OPERATION_TIMEDOUT:
             if not curl.getinfo(pycurl.REQUEST_SIZE):
                 return CannotConnect("connection timed out")

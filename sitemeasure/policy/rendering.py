@@ -173,7 +173,7 @@ class Rendering:
     def _is_worth_a_trial(self, row: UrlRecord, kind: _Kind) -> bool:
         if kind.trials_left <= 0:
             return False
-        if kind.gains or row.script_sign in {Sign.SHELL, Sign.MORE_BUTTON}:
+        if kind.gains or row.script_sign in {Sign.SHELL, Sign.GROWING_LIST}:
             return True
         # Half of the allowance is kept for scripts that have not been run yet.
         share = 1 if scripts_of(row) - self._scripts_run else 0.5
@@ -185,7 +185,7 @@ class Rendering:
     def _key(self, row: UrlRecord) -> Hashable:
         template = self._templates.key_of(row.url, row.markup_sketch)
         # Pages with a sign are always tried, so their kinds must be few.
-        is_tried = row.script_sign in {Sign.SHELL, Sign.MORE_BUTTON}
+        is_tried = row.script_sign in {Sign.SHELL, Sign.GROWING_LIST}
         return template, row.script_sign, None if is_tried else row.scripts
 
     def _urgency(self, rows: list[UrlRecord]) -> tuple[bool, bool, int]:
@@ -256,7 +256,7 @@ class Rendering:
             1 if is_probe else max(_FEWEST_NEW_LETTERS, _NEW_TEXT_SHARE * before)
         ):
             return Added.TEXT, True
-        if row.script_sign is Sign.MORE_BUTTON and fresh_targets:
+        if row.script_sign is Sign.GROWING_LIST and fresh_targets:
             return Added.TEXT, True
         unknown = {url for url in targets if url not in self._state.ids}
         return Added.LINKS if unknown else Added.NOTHING, bool(unknown & fresh_targets)

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from scrapy.crawler import Crawler
 
 from analysis.errors import SitemeasureError
+from analysis.feed.records import DISALLOWED
 from analysis.web import urls
 from analysis.web.robots import RobotsTxt
 from sitemeasure.fetching import Fetcher, FetchError
@@ -34,7 +35,7 @@ class Robots:
         if not self.obeyed:
             return True
         if isinstance(file := await self._file(urls.origin_of(url)), FetchError):
-            raise FetchError(f"robots.txt cannot be read: {file}")
+            raise FetchError(f"{DISALLOWED} cannot be read: {file}")
         return file.allows(urls.past_origin(url))
 
     async def sitemaps(self, origin: str) -> list[str]:

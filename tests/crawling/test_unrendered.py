@@ -10,6 +10,7 @@ from tests.browser.sites import PROSE, app, growing_list, views, with_menu
 from tests.server import links
 
 SCRIPT = "<script src=/s.js></script>"
+ADD_MORE = "fetch('/more').then((more) => document.body.append(more))"
 
 
 @pytest.fixture
@@ -26,6 +27,8 @@ def no_browser(monkeypatch):
         (app(views(), frame=PROSE + links(*["/wa"] * 9)), "pages seem"),
         (with_menu(3), "a menu"),
         (growing_list("<button>Load 10 more posts…</button>", ""), "a list"),
+        ({"/": PROSE + "<ul class=infinite-scroll></ul>" + SCRIPT}, "a list"),
+        ({"/": PROSE + f"<script>onscroll = () => {ADD_MORE}</script>"}, "a list"),
         ({"/": PROSE + links("#/guide") + SCRIPT}, "routes"),
     ],
 )
@@ -43,6 +46,8 @@ def test_each_sign_makes_it_at_least(serve, crawl, no_browser, routes, sign):
         "<button>Learn more</button><a href=/>Load more</a><form><button>Show more</button></form>",
         "<nav><a href=/>Home</a><ul id=sub-menu></ul></nav><div id=menu-overlay></div>",
         links("#!", "#/", "#top"),
+        "<ul class=infinite-scroll></ul>" + links("/page/2/"),
+        "<script>onscroll = () => fetch('/statistics')</script>",
     ],
 )
 def test_ordinary_markup_is_no_sign(serve, crawl, no_browser, markup):
