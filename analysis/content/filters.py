@@ -4,7 +4,7 @@ A filter is a parameter that leaves a page's title as it is. So may be a pager t
 an unusual way, or the id of an item. Unlike a filter, these bring new entries or new text.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from urllib.parse import unquote
@@ -20,6 +20,7 @@ from analysis.types.sketch import likeness
 _MOST_PIECES, _MOST_WORDS = 5, 20
 # What it takes to judge a page before the whole of the plain list is known.
 _FEWEST_ENTRIES, _SAME_LAYOUT = 3, 0.8
+_MOST_STRIKES = 100  # parameters that give so many content pages in a row are no filters
 
 Query = frozenset[str]
 
@@ -47,18 +48,25 @@ class Filters:
         offered = {entry for page in whole for entry in self._entries(page, plain)}
         shown = {piece for page in whole for piece in self._texts.pieces(page)}
         is_unread = any(map(self._leads_to_waiting_pages, whole))
+        strikes: Counter[Query] = Counter()
         for page in sorted(doubtful, key=self._pagers_first):
+            names = frozenset(map(_name, _query(self._urls[page])))
+            if strikes[names] >= _MOST_STRIKES:
+                continue
             entries = self._entries(page, plain)
             # A filter keeps some entries and drops others like them. A menu stays whole.
             dropped = set(map(skeleton_of, first_entries - entries))
             kept = sum(skeleton_of(entry) in dropped for entry in entries) if dropped else 0
-            if (is_unread and kept >= _FEWEST_ENTRIES and self._looks_like(page, plain)) or (
+            looks_filtered = is_unread and kept >= _FEWEST_ENTRIES and self._looks_like(page, plain)
+            if looks_filtered or (
                 entries <= offered
                 and self._adds_little(page, shown)
                 and (kept or self._repeats(page, plain))
             ):
+                strikes[names] = 0
                 yield page
             else:
+                strikes[names] += 1
                 offered |= entries
                 shown |= self._texts.pieces(page)
 
@@ -84,7 +92,7 @@ class Filters:
         """The names of the parameters that its links add to its own URL."""
         url = addresses.first_page(self._urls[page]) or self._urls[page]
         further = (target for target in self._targets(page) if _extends(target, url))
-        return {each.partition("=")[0] for to in further for each in _query(to) - _query(url)}
+        return {_name(each) for to in further for each in _query(to) - _query(url)}
 
     def _entries(self, page: int, plain: int) -> set[str]:
         """Its links that lead out of the list, less the filter that they may carry along."""
@@ -122,6 +130,10 @@ class Filters:
 
 def _query(url: str) -> Query:
     return frozenset(addresses.parameters(url))
+
+
+def _name(parameter: str) -> str:
+    return parameter.partition("=")[0]
 
 
 def _extends(url: str, base: str) -> bool:
