@@ -106,6 +106,9 @@ async def _check(
     journal, crawled = journal_of(feed.path), set(sample.site.urls)
     checks = {url: check for url, check in recent_checks(journal).items() if url in sample.urls}
     if left := [url for url in sample.urls if url not in checks]:
+        # The largest go first, or one of them would keep a single tab busy at the end.
+        sizes = {row.url: row.size or 0 for row in feed.state.rows_with(Outcome.PAGE)}
+        left.sort(key=lambda url: -sizes.get(url, 0))
         async with open_browser(feed, options) as browser:
 
             async def check(url: str) -> None:

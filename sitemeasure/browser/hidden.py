@@ -1,6 +1,7 @@
 """A tab without a window. It is never drawn, which saves most of what a page costs.
 
 Playwright has no such page, so the DevTools protocol is spoken to it through the browser's session.
+That takes `Target.sendMessageToTarget`, which is deprecated in favour of flat sessions.
 """
 
 import asyncio
@@ -40,7 +41,8 @@ class HiddenSession:
         await carrier.send("Browser.setDownloadBehavior", {"behavior": "deny", **context})
         blank = {"url": "about:blank", "hidden": True, "background": True}
         target = await carrier.send("Target.createTarget", {**blank, **context})
-        attached = await carrier.send("Target.attachToTarget", target)
+        # Playwright passes on no message of a flat session that it did not open itself.
+        attached = await carrier.send("Target.attachToTarget", {**target, "flatten": False})
         return cls(carrier, attached["sessionId"])
 
     def on(self, event: str, listener: Callable[[Message], None]) -> None:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from playwright.async_api import Browser, CDPSession, Page, ViewportSize
 
 _VIEWPORT: "ViewportSize" = {"width": 1280, "height": 800}
+_CRAWL_SCRIPTS = ("undrawn.js", "page.js", "crawl.js")
 MOST_REQUESTS = 1000  # of one page
 MOST_STEPS = 200  # by which one page's lists are lengthened
 LIST_TOO_LONG = f"a list still grows after {MOST_STEPS} steps"
@@ -68,25 +69,36 @@ class Tab:
     @classmethod
     async def open_hidden(cls, browser: "Browser", network: Network, user_agent: str) -> Self:
         """For the crawl, which needs no picture of a page."""
-        tab = cls(session := await HiddenSession.open(browser), network)
+        from playwright.async_api import Error
+
         screen = {**_VIEWPORT, "deviceScaleFactor": 1, "mobile": False}
+        try:
+            tab = cls(session := await HiddenSession.open(browser), network)
+            await session.send("Emulation.setUserAgentOverride", {"userAgent": user_agent})
+        except Error:  # Chromium means to retire the calls that reach a hidden tab
+            return await cls.open_drawn(browser, network, user_agent, _CRAWL_SCRIPTS)
         await asyncio.gather(
-            session.send("Emulation.setUserAgentOverride", {"userAgent": user_agent}),
             session.send("Emulation.setDeviceMetricsOverride", screen),
             session.send("Emulation.setFocusEmulationEnabled", {"enabled": True}),  # as if seen
-            tab._prepare("undrawn.js", "page.js", "crawl.js"),
+            tab._prepare(*_CRAWL_SCRIPTS),
         )
         return tab
 
     @classmethod
-    async def open_drawn(cls, browser: "Browser", network: Network, user_agent: str) -> Self:
+    async def open_drawn(
+        cls,
+        browser: "Browser",
+        network: Network,
+        user_agent: str,
+        scripts: tuple[str, ...] = ("page.js",),
+    ) -> Self:
         context = await browser.new_context(
             user_agent=user_agent, viewport=_VIEWPORT, accept_downloads=False, bypass_csp=True
         )
         page = await context.new_page()
         tab = cls(await context.new_cdp_session(page), network)
         tab.page = page
-        await tab._prepare("page.js")
+        await tab._prepare(*scripts)
         return tab
 
     async def _prepare(self, *scripts: str) -> None:

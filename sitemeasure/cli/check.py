@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     from sitemeasure.cli.console import stop_on_signals
     from sitemeasure.credentials import has_secrets
 
-    options, checks = crawl_options(arguments), []
+    options, checks, notes = crawl_options(arguments), [], []
     paths, is_new = _feeds(arguments.source, options)
     if len(paths) > 1 and has_secrets(options):
         raise UsageError("Credentials belong to one site. Name its feed.")
@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
             continue
         checks.append(check)
         if not is_new and (check.broken or feed.is_from_an_earlier_day):
-            tell(
+            notes.append(
                 f"The pages of {feed.site} are as they were crawled on {feed.dates[1]}. "
                 "To read them again, name the site and add --fresh."
             )
@@ -65,6 +65,9 @@ def run(arguments: argparse.Namespace) -> int:
         write_json(sys.stdout, [check.to_json() for check in checks])
     else:
         print(*(check.text() for check in checks), sep="\n\n")
+    sys.stdout.flush()
+    for note in notes:
+        tell(note)
     if len(checks) < len(paths):
         return 1
     return FOUND_FAULTS if any(check.broken for check in checks) else 0

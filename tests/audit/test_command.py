@@ -64,6 +64,20 @@ def test_defects_are_found_with_the_sites_styles_and_sized(serve, commands, tmp_
     assert server.paths == []
 
 
+def test_pale_text_is_found_after_many_elements_like_it(serve, tmp_path):
+    rows = "<p><b>Plain words</b></p>" * 30
+    dark = "<div style='background: #111'><p><b>Dark on dark</b></p></div>"
+    pale = rows.replace("b>", "i>") + "<p><i style='color: #ccc'>Pale words</i></p>"
+    bare = "<p><img src=/a.png alt=A></p>" * 30 + "<p><img src=/a.png></p>"
+    server = serve({"/": html("Home", rows + dark + pale + bare, "home")})
+    findings = sitemeasure.audit(server.origin, rate=0, feeds=tmp_path).findings
+    assert {(each.rule, each.html) for each in findings} == {
+        ("color-contrast", "<b>Dark on dark</b>"),
+        ("color-contrast", '<i style="color: #ccc">Pale words</i>'),
+        ("image-alt", '<img src="/a.png">'),
+    }
+
+
 def test_it_goes_on_after_a_stop(serve, commands, tmp_path):
     server = serve(blog())
     process = commands.start("sitemeasure", "audit", server.origin, "--rate", 0, "--pages", 12)

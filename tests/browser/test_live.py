@@ -1,6 +1,7 @@
 import asyncio
 
 import pytest
+from playwright.async_api import CDPSession
 
 from analysis.web.responses import BadResponse
 from sitemeasure.browser import chromium
@@ -81,3 +82,13 @@ def test_the_browser_that_playwright_installs_is_found(tmp_path, monkeypatch):
         program.parent.mkdir(parents=True)
         program.touch(0o755)
     assert chromium.find_chromium() == str(program)
+
+
+def test_a_browser_without_the_deprecated_call_still_renders(serve, crawl, monkeypatch):
+    send = CDPSession.send
+
+    def without_it(self, method, params=None):
+        return send(self, method.replace("sendMessageToTarget", "retired"), params)
+
+    monkeypatch.setattr(CDPSession, "send", without_it)
+    assert crawl(serve(app(views()))).pages == set(views())
