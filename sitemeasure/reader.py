@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import select
 import socket
 import subprocess
 import sys
@@ -72,6 +73,8 @@ class Reader:
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
             )
             self._pipe = on_close.enter_context(Connection(ours.detach()))
+        self._arrivals = select.poll()  # the pipe's own `poll` makes a new selector each time
+        self._arrivals.register(self._pipe, select.POLLIN)
         on_close.callback(process.wait)
         on_close.callback(process.kill)
         loop.add_reader(self._pipe.fileno(), self._receive)
@@ -93,7 +96,7 @@ class Reader:
     def _receive(self) -> None:
         """All that has come, or the worker would idle while its finished jobs count as queued."""
         try:
-            while self._pipe.poll():
+            while self._arrivals.poll(0):
                 result = self._decode(self._pipe.recv_bytes())
                 if self._is_ready:
                     self._sent.popleft()

@@ -60,8 +60,9 @@ class RobotsTxt:
         groups, sitemaps = {"*": cls()}, []
         agents: set[str] = set()
         previous = ""
-        text = body[:MAX_BYTES].decode("utf-8-sig", errors="replace")
-        for line in filter(None, map(_LINE.match, text.splitlines())):
+        # As bytes, only CR and LF end a line (2.2).
+        lines = (line.decode("utf-8-sig", "replace") for line in body[:MAX_BYTES].splitlines())
+        for line in filter(None, map(_LINE.match, lines)):
             name, value = line[1].lower(), line[2].strip()
             if name == "sitemap":
                 sitemaps.append(value)

@@ -2,6 +2,7 @@
 
 import ssl
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -146,7 +147,7 @@ class _Transfer:
         return options
 
     def response(self) -> Response:
-        status, headers = self._status_and_headers()
+        status, headers = self._status_and_headers
         body, url = b"".join(self._chunks), self._request.url
         coding = (headers.get(b"Content-Encoding") or b"").lower()
         # Scrapy unpacks the other encodings, but it would let a cut-off gzip stream pass.
@@ -186,7 +187,7 @@ class _Transfer:
 
     def _judge(self) -> None:
         """Whether the rest of the body is wanted."""
-        status, headers = self._status_and_headers()
+        status, headers = self._status_and_headers
         self._judge_at = float("inf")
         if status // 100 != 2:
             self._judge_at, self.has_enough = _ERROR_PAGE_BYTES, self._size >= _ERROR_PAGE_BYTES
@@ -195,6 +196,7 @@ class _Transfer:
         else:
             self.has_enough = not responses.is_html(_media_type(headers), b"".join(self._chunks))
 
+    @cached_property
     def _status_and_headers(self) -> tuple[int, Headers]:
         """Of the last head: a server may send "100 Continue" or early hints before it."""
         first = max(at for at, line in enumerate(self._head) if line.startswith(b"HTTP/"))
