@@ -11,10 +11,12 @@ from analysis.types.sketch import ARTICLE_CLASS, BODY_CLASS, SCHEMA_TYPE, split_
 
 _LONGEST_QUOTE = 30
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_TITLE_PARTS = re.compile(r"\s+[-|–—·»:<>]+\s+")  # noqa: RUF001
+_TITLE_PARTS = re.compile(r"\s+[-|–—·»:<>]+\s+|:\s+")  # noqa: RUF001
 _TYPE_CLASS = re.compile(r"(?:node--)?type-(.+)")
 _SILENT_FOLDERS = {"page", "YYYY", "node", "index.php", "wiki", "html"}
-_FINAL_S = re.compile(r"(?<=\w{3}[^aeiosuw])s$")  # "forum pages" are at /forums/
+_FINAL_S = re.compile(
+    r"(?:(?<=\w{3}[^aeiosuw])|(?<=\w\w[glmptu]e))s$"
+)  # "forum pages" are at /forums/
 _PLURALS = {
     "blog": "blog posts",
     "book": "book pages",
@@ -98,7 +100,7 @@ def _choices(pages: Specimens, site_name: set[str]) -> Iterator[str | None]:
             yield f"{_quoted(phrase)} {noun}"
             break
     is_wiki = any(label.endswith("wiki") for label in split_sketch(pages.sketches[0])[0])
-    yield f"wiki {noun}" if is_wiki else f"general {noun}"
+    yield f"wiki {noun}" if is_wiki or "wiki" in places else f"general {noun}"
     for part in _TITLE_PARTS.split(pages.titles[0]):
         if part and part not in site_name:
             yield f"{noun} like {_quoted(part)}"
