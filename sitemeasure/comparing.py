@@ -15,6 +15,7 @@ from analysis.errors import SitemeasureError, UsageError
 from analysis.feed.reading import Feed, find_feeds, only_feed
 from analysis.userfiles import read_list
 from analysis.web import urls
+from analysis.web.scripts import hash_route
 from sitemeasure.client import CrawlResult
 from sitemeasure.folder import feed_path
 from sitemeasure.options import is_site
@@ -72,8 +73,10 @@ def _ask(
         pause = time.time() - earlier.log_path.stat().st_mtime
         goes_on = pause < _RESUMED_SECONDS and not earlier.complete
     with tempfile.TemporaryDirectory() as folder:
-        starts = Path(folder) / "the old URLs"
-        starts.write_text("\n".join(asked), encoding="utf-8")
+        starts = Path(folder) / "the old URLs.tsv"
+        # As a table, or a comma in a URL might be taken for a separator.
+        rows = (f"{number}\t{url}\n" for number, url in enumerate(asked, 1))
+        starts.write_text("".join(["row\turl\n", *rows]), encoding="utf-8")
         own = {"domain": site, "feeds": feeds, "urls": starts if asked else None}
         result = crawl({"fresh": not goes_on, **options, **own})
     if result.error or not result.feed:
@@ -89,7 +92,8 @@ def _on(home: str, address: str) -> str:
     """A URL or a path from a list, on the site whose origin and folder are `home`."""
     site, root = _SITE_OF_AN_ADDRESS.match(address), f"{urls.origin_of(home)}/"
     url = urls.resolve(root, root + address[site.end() if site else 0 :].removeprefix("/")) or root
-    return relocate(root[:-1] + urls.clean(urls.past_origin(url)), root, home)
+    moved = relocate(root[:-1] + urls.clean(urls.past_origin(url)), root, home)
+    return urls.with_route(moved, hash_route(address) or "")
 
 
 def _paired(

@@ -15,8 +15,9 @@ from analysis.feed.reading import Feed, is_feed
 from analysis.feed.records import LinkKind, Manifest
 from analysis.feed.writing import FeedWriter
 from analysis.userfiles import quoted
+from analysis.web.scripts import hash_route
 from analysis.web.site import Site
-from analysis.web.urls import past_origin, without_www
+from analysis.web.urls import past_origin, with_route, without_www
 from sitemeasure.options import CrawlOptions
 from sitemeasure.start import Start
 
@@ -98,7 +99,7 @@ class FeedFolder:
                 f"{self._options.urls} lists {quoted(address)}, which is not on {site.name}. "
                 "Remove it, or crawl the other site by itself."
             )
-        return Start.parse(link.target).url
+        return with_route(Start.parse(link.target).url, hash_route(address) or "")
 
     def _move_aside(self) -> Path | None:
         if not is_feed(self.path):

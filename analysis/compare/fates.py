@@ -10,7 +10,7 @@ import numpy as np
 
 from analysis.compare.crawls import Crawl, home_of, relocate
 from analysis.content.texts import MainText
-from analysis.feed.records import Manifest, Outcome
+from analysis.feed.records import Manifest, Outcome, UrlRecord
 from analysis.feed.state import NO_URL
 from analysis.size.verdict import unanswered_urls
 from analysis.web.urls import path_of
@@ -58,6 +58,8 @@ class Tracer:
         end = int(new.graph.final[asked])
         if new.row(end).outcome not in (Outcome.PAGE, Outcome.FILE):
             return self._without_a_page(end)
+        if self._was_asked and end != new.home and _is_unbuilt(new.row(end)):
+            return Finding(Fate.UNCHECKED, reason="it takes a browser to see what it shows")
         original = int(new.content.variant_of[end])
         shown = original if original != NO_URL and new.content.is_content[original] else end
         if asked == end and (shown != new.home or shown == end):
@@ -174,6 +176,11 @@ class Tracer:
     def _by_slug(self) -> dict[Hashable, list[int]]:
         files = np.flatnonzero(self._new.graph.outcomes == Outcome.FILE.code).tolist()
         return _index(self._new.pages + files, lambda page: _slug(self._new.state.urls[page]))
+
+
+def _is_unbuilt(page: UrlRecord) -> bool:
+    """An app answers 200 with one shell for every address, whether or not it has such a page."""
+    return bool(page.script_shell and page.script_fault)
 
 
 def _likeness(old: MainText, new: MainText) -> float:

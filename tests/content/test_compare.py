@@ -198,6 +198,17 @@ def test_a_redirect_map_is_a_list_of_its_old_urls(serve, tmp_path, header):
     assert [page.url for page in found.lost] == ["/2024/post-e/"]
 
 
+def test_old_urls_are_asked_for_as_they_are(serve, crawl, tmp_path):
+    odd = ["/a,", "/b,c", "/d;", "/e'", "/f|g"]
+    server = serve(
+        {"/": anchors(*odd), **{path: layout(path, prose(n)) for n, path in enumerate(odd)}}
+    )
+    old = crawl(server)
+    server.routes = {"/": "Empty"}
+    found = sitemeasure.compare(old, server.origin, rate=0, feeds=tmp_path / "feeds")
+    assert len(found.lost) == len(odd) and not found.unchecked
+
+
 def test_a_site_that_is_down_has_lost_nothing(crawl, closed_port, tmp_path):
     with pytest.raises(sitemeasure.SitemeasureError):
         sitemeasure.compare(crawl(blog()), f"http://127.0.0.1:{closed_port}", feeds=tmp_path)
