@@ -85,6 +85,10 @@ def is_further_page(url: str) -> bool:
     return bool(first_page(url) or _PAGING_IN_A_NAME.search(url))
 
 
+def is_page_word(word: str) -> bool:
+    return bool(re.fullmatch(_PAGE_WORD, word))
+
+
 def simpler_urls(url: str) -> Iterator[str]:
     """What the URL may be a view of: itself less its query, a parameter or some path steps."""
     path, mark, query = url.partition("?")

@@ -2,27 +2,42 @@
 
 A filter is a parameter that leaves a page's title as it is. So may be a pager that is spelled in
 an unusual way, or the id of an item. Unlike a filter, these bring new entries or new text.
+One parameter that the title names makes a list of its own, as a tag does. Several are filters.
 """
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 
 from analysis.content import addresses
 from analysis.content.families import skeleton_of
 from analysis.content.texts import MainTexts
-from analysis.feed.records import Outcome
+from analysis.feed.records import Outcome, UrlRecord
 from analysis.feed.state import CrawlState
 from analysis.types.sketch import likeness
 
 # What a filter may add to the text, as in "Red", "12 results" and "Page 1 of 2".
 _MOST_PIECES, _MOST_WORDS = 5, 20
-# What it takes to judge a page before the whole of the plain list is known.
-_FEWEST_ENTRIES, _SAME_LAYOUT = 3, 0.8
+_SAME_LAYOUT = 0.8
 _MOST_STRIKES = 100  # parameters that give so many content pages in a row are no filters
 
+_WORD = re.compile(r"[^\W\d_]+")
+
 Query = frozenset[str]
+
+
+def list_name(page: UrlRecord) -> Hashable:
+    """Equal for a plain list, its further pages and its filters."""
+    path, _, query = page.url.partition("?")
+    words = _WORD.findall((page.title or "").lower())
+    filters = addresses.parameters(
+        addresses.in_plain_order(addresses.first_page(page.url) or page.url)
+    )
+    echo = _WORD.findall(unquote_plus(query).lower()) if len(filters) > 1 else []
+    kept = (word for word in words if word not in echo and not addresses.is_page_word(word))
+    return path, page.language, *kept
 
 
 class Filters:
@@ -30,7 +45,7 @@ class Filters:
         self._state, self._urls, self._texts = state, state.urls, texts
 
     def among(self, namesakes: list[int]) -> Iterator[tuple[int, int]]:
-        """Of pages with one path and title: each that is filtered, with its plain list."""
+        """Of pages with one `list_name`: each that is filtered, with its plain list."""
         by_query = {_query(self._urls[page]): page for page in namesakes}
         by_plain = defaultdict(list)
         for query, page in by_query.items():
@@ -56,13 +71,14 @@ class Filters:
             entries = self._entries(page, plain)
             # A filter keeps some entries and drops others like them. A menu stays whole.
             dropped = set(map(skeleton_of, first_entries - entries))
-            kept = sum(skeleton_of(entry) in dropped for entry in entries) if dropped else 0
-            looks_filtered = is_unread and kept >= _FEWEST_ENTRIES and self._looks_like(page, plain)
-            if looks_filtered or (
-                entries <= offered
-                and self._adds_little(page, shown)
-                and (kept or self._repeats(page, plain))
-            ):
+            keeps_some = bool(dropped) and not dropped.isdisjoint(map(skeleton_of, entries))
+            if entries <= offered and self._adds_little(page, shown):
+                is_filtered = (
+                    keeps_some or self._repeats(page, plain) or self._looks_like(page, plain)
+                )
+            else:  # what it adds may be on the pages that wait
+                is_filtered = is_unread and keeps_some and self._looks_like(page, plain)
+            if is_filtered:
                 strikes[names] = 0
                 yield page
             else:
@@ -91,7 +107,9 @@ class Filters:
     def _controls(self, page: int) -> set[str]:
         """The names of the parameters that its links add to its own URL."""
         url = addresses.first_page(self._urls[page]) or self._urls[page]
-        further = (target for target in self._targets(page) if _extends(target, url))
+        further = [
+            to for to in self._targets(page) if _extends(to, url) and not _prints_or_translates(to)
+        ]
         return {_name(each) for to in further for each in _query(to) - _query(url)}
 
     def _entries(self, page: int, plain: int) -> set[str]:
@@ -130,6 +148,12 @@ class Filters:
 
 def _query(url: str) -> Query:
     return frozenset(addresses.parameters(url))
+
+
+def _prints_or_translates(url: str) -> bool:
+    """Any page may offer that, so it shows none to be a list."""
+    query = "http://site/?" + url.partition("?")[2]
+    return addresses.names_a_view(query) or addresses.names_a_language(query)
 
 
 def _name(parameter: str) -> str:

@@ -31,7 +31,10 @@ _PRIOR_PAGES = 0.1
 _PROOF = 8
 _PROOF_IF_DECLARED_TOOL = 4  # one for every page, which the site itself calls a variant
 _PROOF_IF_FOLDER = 30  # a folder's pages have less in common than the tools that every page has
+# Of the families with the same parameters: after so many gave nothing, the next has one try, or,
+# by its distance, none.
 _FEW_FAMILIES = 3
+_IDLE_KIN_TO_SKIP = np.array([30, 8, 0])
 # A folder may mix hidden pages with content, and the crawl meets them in no random order.
 _FOLDER_SAMPLE_EVERY = 4
 
@@ -52,7 +55,8 @@ class Outlook:
         # By family.
         self.content = self._count(self._is_content)
         self.misses, proof, is_folder = self._count_misses(state)
-        self._lower_for_idle_parameters(proof, families)
+        self._leads = self._count_leads(state)
+        self._idle_kin = self._count_idle_kin(families)
         # By URL id, for those that wait: how many more misses its family may give before it is
         # skipped, and the chance that it is a content page.
         self.tries = self._tries(state, proof, is_folder)
@@ -101,23 +105,26 @@ class Outlook:
         proof[self._count(is_answered & ~is_miss & ~is_dead) > misses] = np.inf
         return misses, proof, 2 * self._count(is_miss & self._is_variant & ~is_tool) > misses
 
-    def _lower_for_idle_parameters(self, proof: Floats, families: Families) -> None:
-        """Parameters that gave nothing in several families need only one miss in the next."""
+    def _count_idle_kin(self, families: Families) -> NDArray[np.intp]:
+        """By family: in how many families its parameters gave misses, if they gave nothing else."""
         names = np.zeros(len(self.keys), np.int64)
         names[self.family] = families.query_names
         _, kin = np.unique(names, return_inverse=True)
-        is_idle = (np.bincount(kin, self.content) == 0) & (np.bincount(kin, self.misses) >= _PROOF)
-        is_idle &= np.bincount(kin, self.misses > 0) >= _FEW_FAMILIES
-        proof[is_idle[kin] & (names != 0) & np.isfinite(proof)] = 1
+        is_idle = np.bincount(kin, self.content + self._leads) == 0
+        is_idle &= np.bincount(kin, self.misses) >= _PROOF
+        missed = np.bincount(kin, self.misses > 0).astype(np.intp)
+        return np.where(is_idle[kin] & (names != 0), missed[kin], 0)
 
     def _tries(self, state: CrawlState, by_family: Floats, is_folder: Mask) -> Floats:
         family, distance, is_page = self.family, self._distance, self._graph.is_page
-        proof = by_family[family]
+        proof, idle_kin = by_family[family], self._idle_kin[family]
+        proof[np.isfinite(proof) & (idle_kin >= _FEW_FAMILIES)] = 1
         is_untried_query = self._has_query & (self._count(~self._is_waiting)[family] == 0)
         proof[is_untried_query] = _PROOF_IF_DECLARED_TOOL
         proof[np.isfinite(proof) & (distance != NEAR)] = 1
-        proof[is_untried_query & (distance == FAR)] = 0
-        tries: Floats = proof + (_PROOF * self._leads(state) - self.misses)[family]
+        # Filters combine into a family for each mix of their values, too many to try them all.
+        proof[is_untried_query & (idle_kin >= _IDLE_KIN_TO_SKIP[distance])] = 0
+        tries: Floats = proof + (_PROOF * self._leads - self.misses)[family]
 
         tries[(self.content[family] > 0) | self._is_listed | ~self._is_waiting] = np.inf
         tries[state.starts] = np.inf
@@ -133,14 +140,25 @@ class Outlook:
                 tries[url_id] = np.inf
         return tries
 
-    def _leads(self, state: CrawlState) -> NDArray[np.intp]:
+    def _count_leads(self, state: CrawlState) -> NDArray[np.intp]:
         """By family: its variants that led to content which no content page links to."""
         graph, parent = self._graph, np.array(state.parent)
         is_linked = self._is_listed.copy()
         from_content = self._is_content[graph.sources] & (graph.sources != graph.targets)
         is_linked[graph.targets[from_content]] = True
         finders = np.unique(parent[self._is_content & ~is_linked & (parent != NO_URL)])
-        return self._count(finders[self._is_variant[finders]])
+        finders = finders[self._is_variant[finders]]
+        return self._count(finders[~self._show_unread_lists(state, finders)])
+
+    def _show_unread_lists(self, state: CrawlState, variants: Ids) -> Mask:
+        """Whether each is a view of a list with pages waiting, which will link to the same."""
+        is_view: Mask = (self._reason[variants] == Reason.VIEW) & (self._variant_of[variants] >= 0)
+        if not is_view.any():
+            return is_view
+        waiting = np.flatnonzero(self._is_waiting & (self._distance == NEAR)).tolist()
+        unread = {addresses.first_page(state.urls[url_id]) for url_id in waiting}
+        lists = (state.urls[original] for original in self._variant_of[variants].tolist())
+        return is_view & [(addresses.first_page(url) or url) in unread for url in lists]
 
     def _chances(self, state: CrawlState) -> Floats:
         """(content + k * prior) / (pages + k) in the URL's family, with k = `_PRIOR_PAGES`.

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from analysis.content import addresses
-from analysis.content.filters import Filters
+from analysis.content.filters import Filters, list_name
 from analysis.content.texts import MainText, MainTexts
 from analysis.feed.records import Outcome, UrlRecord
 from analysis.feed.state import NO_URL, CrawlState
@@ -204,6 +204,10 @@ class _Judge:
         """A list in another order shows other items than its first page, under the same title."""
         for base, pages in self._by_base(self._left, addresses.in_plain_order).items():
             plain = self._state.ids.get(base, NO_URL)
+            if plain != NO_URL and self._state.outcome(plain) is Outcome.WAITING:
+                for page in pages:  # until its title is known
+                    self._mark(page, Reason.VIEW, plain)
+                continue
             pages += [plain] * (plain in self._left)
             for namesakes in _several(pages, self._title):
                 self._keep_simplest(namesakes, Reason.VIEW)
@@ -308,13 +312,10 @@ class _Judge:
         return 2 * shared > whole.words and _are_stray(own_labels, text)
 
     def _filters(self) -> None:
-        def list_of(page: int) -> Hashable:
-            return self._urls[page].partition("?")[0], self._heading(page)
-
         paths = {url.partition("?")[0] for page in self._left if "?" in (url := self._urls[page])}
         pages = [page for page in self._left if self._urls[page].partition("?")[0] in paths]
         filters = Filters(self._state, self._texts)
-        for namesakes in _several(pages, list_of):
+        for namesakes in _several(pages, lambda page: list_name(self._pages[page])):
             for page, plain in filters.among(namesakes):
                 if page in self._left and not self._pages[page].script_shell:
                     self._mark(page, Reason.VIEW, plain)

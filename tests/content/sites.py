@@ -1,7 +1,7 @@
 """Small sites that behave as blogs, wikis and shops do."""
 
 import random
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from tests.server import word
 
@@ -60,5 +60,34 @@ def wiki(articles, *, unwritten=(), orphan=None):
         return layout(
             f"{action} {name}", f"<p>{prose(request.path)}</p>{anchors(*onward)}", NOINDEX
         )
+
+    return {"*": answer}
+
+
+def shop(products, *, names_filters=False):
+    """One list with three filters that combine, ten products to a page."""
+    facets = {"colour": "red blue green grey", "size": "s m l", "brand": "acme bolt cord dune"}
+    rng = random.Random(0)
+    stock = {
+        word(number): {name: rng.choice(values.split()) for name, values in facets.items()}
+        for number in range(products)
+    }
+
+    def answer(request):
+        url = urlsplit(request.path)
+        if url.path == "/":
+            return layout("Home", anchors("/shop"))
+        if url.path != "/shop":
+            return article(url.path) if url.path.removeprefix("/item/") in stock else None
+        chosen = dict(parse_qsl(url.query))
+        page = int(chosen.pop("page", 1))
+        found = [name for name, has in stock.items() if chosen.items() <= has.items()]
+        further = [{name: value} for name in facets for value in facets[name].split()]
+        further = [each for each in further if not each.keys() & chosen.keys()]
+        further += [{"page": page + 1}] * (10 * page < len(found))
+        controls = (f"/shop?{urlencode(sorted((chosen | each).items()))}" for each in further)
+        items = (f"/item/{name}" for name in found[10 * page - 10 : 10 * page])
+        title = " ".join(["Shop", *(chosen.values() if names_filters else ())])
+        return layout(title, f"<p>{len(found)} products</p>{anchors(*items, *controls)}")
 
     return {"*": answer}

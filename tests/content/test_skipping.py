@@ -2,8 +2,10 @@
 
 import json
 
+import pytest
+
 import sitemeasure
-from tests.content.sites import NOINDEX, anchors, article, canonical, layout, wiki, with_home
+from tests.content.sites import NOINDEX, anchors, article, canonical, layout, shop, wiki, with_home
 
 
 def content_pages(feed):
@@ -81,3 +83,15 @@ def test_the_commands_lead_with_content_pages(serve, commands):
     assert header.split(",")[-3] == "content_pages" and row.endswith(",13,13,13")
     printed = commands.sitemeasure("crawl", origin, "--rate", 0, "--table2", "--json").stdout
     assert json.loads(printed)[0]["table2"]["v_total"] == 421
+
+
+@pytest.mark.parametrize("names_filters", [False, True])
+def test_a_shops_filters_are_skipped_and_its_list_is_whole(crawl, names_filters):
+    feed = crawl(shop(200, names_filters=names_filters))
+    content = feed.pages[feed.pages.variant.isna()].url
+    assert content.str.contains("/item/").sum() == 200
+    assert content.str.contains(r"/shop\?page=\d+$").sum() == 19
+    filters = content.str.count("colour=|size=|brand=")
+    assert (filters == 1).any() == names_filters  # such a filter makes a list of its own
+    assert (filters > 1).sum() <= 2  # those with no product show nothing of a list
+    assert (feed.urls.outcome == "skipped").any()

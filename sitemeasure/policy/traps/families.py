@@ -9,6 +9,7 @@ from enum import Enum
 from functools import lru_cache
 from urllib.parse import unquote_plus
 
+from analysis.content.addresses import first_page
 from analysis.web import urls
 
 YEARS = range(1800, 2300)
@@ -43,7 +44,9 @@ class Family:
     pattern: str  # `{n}` is a number, `{id}` a token or a month, and `*` anything
 
     def may_cut(self, url: str) -> bool:
-        """Of the URLs that fit the pattern: a growing path spares the folder that it grows from."""
+        """Of the URLs that fit the pattern, this spares those that the trap starts from."""
+        if self.kind is Kind.COMBINING:  # its filters have shown what a list's own pages hold
+            return "?" in (first_page(url) or "?")
         segments = urls.path_of(url).split("/")[1:-1]
         return self.kind is not Kind.GROWING or _is_deep(url) or len(set(segments)) < len(segments)
 
