@@ -73,10 +73,10 @@ def run_audit(
             f"{len(failed):,} of {len(checks):,} pages could not be checked, such as "
             f"{failed[0].url} ({failed[0].error}). Once that is mended, run the same command."
         )
-    is_repeat = all(check.time < began for check in checks)
+    if all(check.time < began for check in checks):
+        notes.append(_REPEATED)
     size = summarize(feed, shuffles=0, types=())
-    notes += [*[_REPEATED] * is_repeat, *size.notes()]
-    audit = summarize_checks(sample, checks, size.content_pages, notes)
+    audit = summarize_checks(sample, checks, size.content_pages, [*notes, *size.notes()])
     save_audit(feed.path, audit)
     return feed, audit
 

@@ -18,14 +18,13 @@ from analysis.userfiles import quoted
 from analysis.web.scripts import hash_route
 from analysis.web.site import Site
 from analysis.web.urls import past_origin, with_route, without_www
-from sitemeasure.options import CrawlOptions
+from sitemeasure.options import ACCESS_OPTIONS, CrawlOptions
 from sitemeasure.start import Start
 
 PREVIOUS = "previous"
 _LOCK_NAME = "lock"
 _LONGEST_NAME = 200
 _SCOPE_OPTIONS = ("include", "exclude", "depth", "subdomains", "keep", "ignore_robots")
-ACCESS_OPTIONS = ("auth", "header", "cookie", "proxy", "ca_file")
 _RECORDED_OPTIONS = ("rate", "max_pages", "max_time", "within", "render")
 
 

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 else:
     PathText = str  # `parse` turns paths into text
 
+ACCESS_OPTIONS = ("auth", "header", "cookie", "proxy", "ca_file")
 # What a request for a crawled site takes from the user. The rest is as its crawl had it.
-REVISIT_OPTIONS = ("rate", "auth", "header", "cookie", "proxy", "ca_file")
+REVISIT_OPTIONS = ("rate", *ACCESS_OPTIONS)
 
 _HOST = re.compile(r"\w+://|//|localhost\b|[^/]*\w[.:]\w")
 _FINITE = 1e12

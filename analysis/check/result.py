@@ -88,7 +88,7 @@ class Check(Struct, frozen=True):
             yield from (f"  {fault.url} ({fault.reason})" for fault in self.could_not_tell)
         if self.urls_waiting:
             yield ""
-            yield f"The crawl is unfinished: {counted(self.urls_waiting, 'URL')} were not checked."
+            yield f"The crawl is unfinished, with {counted(self.urls_waiting, 'URL')} not checked."
         if self.outside_urls and not self.outside:
             yield ""
             yield f"Add --outside to check {counted(self.outside_urls, 'URL')} on other hosts too."

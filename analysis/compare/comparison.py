@@ -157,7 +157,8 @@ class _Comparer:
             )
             if difference or is_relinked:
                 found[page] = difference
-                relinked.update([page] * is_relinked)
+            if is_relinked:
+                relinked.add(page)
         # The same change on most pages of a type was made in their template.
         sizes = Counter(self._old_type[page] for page in self._pairs)
         changes = Counter(
@@ -270,10 +271,8 @@ class _Comparer:
             sources[target].add(source)
         visited = {*self._pairs.values(), *self._added}  # by both crawls, or known to be new
         for target, pages in sources.items():
-            url, before = (
-                new.state.urls[target],
-                self._backwards.counterpart(new.state.urls[target]),
-            )
+            url = new.state.urls[target]
+            before = self._backwards.counterpart(url)
             if before == NO_URL:
                 pages &= visited
             elif old.row(old.graph.final[before]).outcome not in (Outcome.PAGE, Outcome.FILE):

@@ -30,30 +30,35 @@ _EVIDENCE = {
 
 
 def sentence(comparison: Comparison) -> str:
-    old, new = comparison.old, comparison.new
-    counts = {name: len(pages) for name, pages in comparison.pages().items()}
-    if comparison.asked:
-        findable = sum(bool(page.to) for page in comparison.lost)
-        text = (
-            f"Of {counted(comparison.checked, 'old URL')} checked at {new.site}: "
-            f"{comparison.kept:,} kept, {counts['moved']:,} moved by a redirect, "
-            f"{counts['lost']:,} lost"
-            + f" ({findable:,} of them found at a new address)"
-            * bool(findable)
-        )
-    else:
-        changes = ("added", "removed", "changed", "moved")
-        text = f"From {_name(old)} to {_name(new)}"
-        if old.complete and new.complete:
-            text += f", {old.content_pages:,} content pages became {new.content_pages:,}"
-        text += ": " + ", ".join(f"{counts[name]:,} {name}" for name in changes)
-        text += f", and {counted(counts['lists'], 'list')} with them" * bool(counts["lists"])
-    text += f". {counted(counts['unchecked'], 'page')} could not be checked" * bool(
-        counts["unchecked"]
+    sentences = [_fates(comparison) if comparison.asked else _changes(comparison)]
+    if comparison.unchecked:
+        sentences.append(f"{counted(len(comparison.unchecked), 'page')} could not be checked.")
+    sides = {"old": comparison.old, "new": comparison.new}
+    sentences += [f"The {name} crawl is unfinished." for name in sides if not sides[name].complete]
+    return printable(" ".join(sentences))
+
+
+def _fates(comparison: Comparison) -> str:
+    text = (
+        f"Of {counted(comparison.checked, 'old URL')} checked at {comparison.new.site}: "
+        f"{comparison.kept:,} kept, {len(comparison.moved):,} moved by a redirect, "
+        f"{len(comparison.lost):,} lost"
     )
-    for name, side in (("old", old), ("new", new)):
-        text += f". The {name} crawl is unfinished" * (not side.complete)
-    return printable(f"{text}.")
+    if findable := sum(bool(page.to) for page in comparison.lost):
+        text += f" ({findable:,} of them found at a new address)"
+    return f"{text}."
+
+
+def _changes(comparison: Comparison) -> str:
+    old, new, pages = comparison.old, comparison.new, comparison.pages()
+    text = f"From {_name(old)} to {_name(new)}"
+    if old.complete and new.complete:
+        text += f", {old.content_pages:,} content pages became {new.content_pages:,}"
+    counts = (f"{len(pages[name]):,} {name}" for name in ("added", "removed", "changed", "moved"))
+    text += f": {', '.join(counts)}"
+    if comparison.lists:
+        text += f", and {counted(len(comparison.lists), 'list')} with them"
+    return f"{text}."
 
 
 def remark(page: Page) -> str:

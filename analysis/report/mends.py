@@ -38,8 +38,9 @@ def choose_mends(faults: Faults, audit: Audit | None, urls: list[str]) -> list[M
 
 
 def _barriers(audit: Audit | None) -> Iterator[Mend]:
-    """Of the defects that shut visitors out, those on the most pages."""
-    grave = [each for each in audit.findings if each.impact in IMPACTS[:2]] if audit else []
+    """Of the defects that shut visitors out, or else of all, those on the most pages."""
+    findings = audit.findings if audit else ()
+    grave = [each for each in findings if each.impact in IMPACTS[:2]] or findings
     for finding in sorted(grave, key=lambda each: -each.pages.estimate)[:_MOST_BARRIERS]:
         detail = f"The element “{finding.element}” fails this on {pages_in_words(finding.pages)}."
         yield Mend(f"Accessibility: {finding.help}", detail, "audit")

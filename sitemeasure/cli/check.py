@@ -16,7 +16,7 @@ from typing import Any
 from analysis.command import FOUND_FAULTS, tell
 from analysis.errors import SitemeasureError, UsageError
 from sitemeasure.cli.crawling import add_crawl_options, crawl_options
-from sitemeasure.options import REVISIT_OPTIONS, CrawlOptions, is_site
+from sitemeasure.options import REVISIT_OPTIONS, is_site
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,9 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--outside", action="store_true", help="ask other hosts too")
     add("--json", action="store_true", help="print a list with one object per site")
     add_crawl_options(parser, REVISIT_OPTIONS)
-    others = {"domain", "within", *REVISIT_OPTIONS}
-    names = [name for name in CrawlOptions.__struct_fields__ if name not in others]
-    add_crawl_options(parser.add_argument_group("for the crawl of a site"), names)
+    add_crawl_options(
+        parser.add_argument_group("for a site's crawl"), but=["within", *REVISIT_OPTIONS]
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

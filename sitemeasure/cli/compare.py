@@ -16,9 +16,6 @@ from pathlib import Path
 from analysis.command import FOUND_FAULTS, tell
 from analysis.errors import UsageError
 from sitemeasure.cli.crawling import add_crawl_options, crawl_options
-from sitemeasure.options import CrawlOptions
-
-_NOT_OFFERED = {"domain", "urls", "within", "depth"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,8 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     views("--csv", action="store_true", help="print one row per change")
     add("-o", "--output", type=Path, metavar="FILE", help="also write an HTML report")
     add("--redirects", type=Path, metavar="FILE", help="also write the missing redirects as CSV")
-    names = [name for name in CrawlOptions.__struct_fields__ if name not in _NOT_OFFERED]
-    add_crawl_options(parser.add_argument_group("if NEW is a site"), names)
+    add_crawl_options(
+        parser.add_argument_group("if NEW is a site"), but=["urls", "within", "depth"]
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

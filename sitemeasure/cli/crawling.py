@@ -93,9 +93,11 @@ class CrawlCommand:
         return console.exit_code_of(result)
 
 
-def add_crawl_options(parser: argparse._ActionsContainer, names: Sequence[str] = _OPTIONS) -> None:
+def add_crawl_options(
+    parser: argparse._ActionsContainer, names: Sequence[str] = _OPTIONS, *, but: Sequence[str] = ()
+) -> None:
     hints = get_type_hints(CrawlOptions, include_extras=True)
-    for name in names:
+    for name in (name for name in names if name not in but):
         kind, *_, about = get_args(hints[name])
         flag, text = spell(name, None), about.description
         if kind is bool:
