@@ -86,7 +86,7 @@ def read_containment(
         return [sequence, *(int(tags.costs @ kept.take(tags.codes)) for kept in kept_by_set)]
 
     reading = source.read(summarize, progress)
-    sequence_ids, *costs_by_set = np.array(reading.summaries).T
+    sequence_ids, *costs_by_set = np.array(reading.by_page).T
     for kept, costs in zip(kept_by_set, costs_by_set, strict=True):
         sequences, classes = _collapse([np.frombuffer(key, Code) for key in distinct], kept)
         classes = classes[sequence_ids]

@@ -61,9 +61,8 @@ def explained(
             patterns = site.ranked(added, site.weights)
             reason = "; ".join(_reasons(site, page, added, labels, told))
         elif others:
-            reason = f"contains {counted(len(others), 'page')}: {others[0]}" + ", ..." * (
-                len(others) > 1
-            )
+            more = ", ..." * (len(others) > 1)
+            reason = f"contains {counted(len(others), 'page')}: {others[0]}{more}"
         else:
             reason = "adds no other page"
         role = Role.INCLUDED if len(selected) < included else Role.CHOSEN

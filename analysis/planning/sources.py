@@ -37,9 +37,9 @@ class Unreadable:
 
 
 @dataclass(frozen=True)
-class Reading(Generic[Summary]):
+class Summaries(Generic[Summary]):
     urls: list[str]  # sorted
-    summaries: list[Summary]
+    by_page: list[Summary]
     notes: tuple[str, ...]
 
 
@@ -58,7 +58,7 @@ class Source:
     def of_html(cls, site: str, html_by_url: Mapping[str, str]) -> "Source":
         return cls(site, lambda: starmap(Page, html_by_url.items()), len(html_by_url))
 
-    def read(self, summarize: Callable[[str], Summary], progress: Progress) -> Reading[Summary]:
+    def read(self, summarize: Callable[[str], Summary], progress: Progress) -> Summaries[Summary]:
         """One pass, which keeps of each page only what `summarize` makes of its HTML."""
         summaries: dict[str, Summary] = {}
         unreadable: dict[str, list[str]] = {}
@@ -75,7 +75,7 @@ class Source:
         if self.unfinished:
             notes.insert(0, self.unfinished.note())
         urls = sorted(summaries)
-        return Reading(urls, [summaries[url] for url in urls], tuple(notes))
+        return Summaries(urls, [summaries[url] for url in urls], tuple(notes))
 
 
 def _left_out(names: list[str], why: str) -> str:

@@ -19,7 +19,7 @@ from analysis.userfiles import read_text
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleFacts:
     plan: Plan
     titles: dict[str, str]  # by URL
     patterns_shown: int
@@ -27,7 +27,7 @@ class Sample:
     statuses: list[tuple[Status, int]]  # how many items of the checklist have each
 
     @classmethod
-    def of(cls, plan: Plan, state: CrawlState) -> "Sample":
+    def of(cls, plan: Plan, state: CrawlState) -> "SampleFacts":
         rows = (state.rows[state.ids[pick.url]] for pick in plan.selected if pick.url in state.ids)
         return cls(
             plan,

@@ -18,7 +18,7 @@ from analysis.planning.result import Plan
 from analysis.report import charts
 from analysis.report.faults import Faults, find_faults
 from analysis.report.mends import Mend, choose_mends
-from analysis.report.samples import Sample
+from analysis.report.samples import SampleFacts
 from analysis.size.history import estimate_history
 from analysis.size.summary import SiteSize, summarize
 from analysis.size.verdict import feed_size
@@ -74,7 +74,7 @@ class SiteDescription:
     left_out_in_short: str  # all but the skipped variants, for the first screen
     depths: dict[str, int]
     charts: dict[str, charts.Chart | None]
-    sample: Sample | None
+    sample: SampleFacts | None
     thumbnails: Mapping[str, bytes] = field(default_factory=dict)  # JPEG, by the type's name
     audit: Audit | None = None
 
@@ -104,7 +104,7 @@ def describe_site(feed: Feed, plan: Plan | None) -> SiteDescription:
         ),
         depths=_depths(traits.depth[content.is_content]),
         charts=drawn,
-        sample=Sample.of(plan, state) if plan else None,
+        sample=SampleFacts.of(plan, state) if plan else None,
         audit=audit,
     )
 

@@ -34,7 +34,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("manual", nargs="?", default="scipy")
     reader, source = TagReader(), folder_source(manual(parser.parse_args().manual))
-    pages = source.read(lambda html: reader.read(html).codes.tobytes(), silent).summaries
+    pages = source.read(lambda html: reader.read(html).codes.tobytes(), silent).by_page
     sequences = [np.frombuffer(key, Code) for key in sorted(dict.fromkeys(pages), key=len)]
     contained_sequences(sequences[:1])  # loads the compiled code
 

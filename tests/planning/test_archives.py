@@ -29,7 +29,7 @@ def read(tmp_path):
         (tmp_path / "site.warc").write_bytes(content)
         (source,) = find_sources(tmp_path / "site.warc")
         reading = source.read(str, silent)
-        return dict(zip(reading.urls, reading.summaries, strict=True)), " ".join(reading.notes)
+        return dict(zip(reading.urls, reading.by_page, strict=True)), " ".join(reading.notes)
 
     return read_archive
 

@@ -163,4 +163,4 @@ def _read(source: Source, ignored: TagSet, progress: Progress, key: str) -> _Rea
 
     read = source.read(summarize, progress)
     patterns = list(reader.numbers)
-    return _Reading(key, patterns, covers.to_bytes(), read.urls, read.summaries, read.notes)
+    return _Reading(key, patterns, covers.to_bytes(), read.urls, read.by_page, read.notes)
