@@ -13,6 +13,7 @@ from analysis.output import counted, printable, replacing
 
 FILE_NAME = "check.json"
 _PLACES_SHOWN = 3
+_SOFTWARE_FAULTS_SHOWN = 3  # a wiki has some for each of its articles
 
 
 class Kind(StrEnum):
@@ -80,8 +81,13 @@ class Check(Struct, frozen=True):
         found = f"{counted(len(self.broken), 'broken URL')} in {counted(places, 'place')}"
         on = counted(self.pages_checked, "page")
         yield f"{self.site}: {found if self.broken else 'nothing is broken'}, on {on} checked."
-        for fault in self.broken:
+        own = [fault for fault in self.broken if not fault.in_software]
+        in_software = [fault for fault in self.broken if fault.in_software]
+        for fault in [*own, *in_software[:_SOFTWARE_FAULTS_SHOWN]]:
             yield from _describe(fault)
+        if rest := in_software[_SOFTWARE_FAULTS_SHOWN:]:
+            yield ""
+            yield f"--json lists {len(rest):,} more in the software's own links."
         if self.could_not_tell:
             yield ""
             yield f"Could not tell, for {counted(len(self.could_not_tell), 'URL')}:"

@@ -7,6 +7,7 @@ from itertools import pairwise
 import pytest
 
 import sitemeasure
+from analysis.check.result import Check, Fault, Kind, Place
 from sitemeasure import settings
 from sitemeasure.cli import main
 from tests.server import HANG_UP, Gate, Reply, links, redirect, text
@@ -184,3 +185,11 @@ def test_a_site_is_crawled_first_and_the_text_says_where(serve, commands):
     assert "--fresh" in commands.sitemeasure("check").stderr
     assert commands.sitemeasure("check", "--fresh").returncode == 2
     assert commands.sitemeasure("check", server.origin, "--rate=0", "--fresh").returncode == 0
+
+
+def test_the_softwares_own_faults_do_not_drown_the_editors():
+    faults = [
+        Fault(Kind.LINK, f"/{n}", "status 404", [Place("/", "", "")], n >= 5) for n in range(50)
+    ]
+    shown = Check("wiki.test", "", 1, 0, False, 0, faults, [], 0).text()
+    assert shown.count("link: ") == 8 and "lists 42 more" in shown
