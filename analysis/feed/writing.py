@@ -10,6 +10,7 @@ from analysis.errors import RECRAWL, SitemeasureError
 from analysis.feed.log import log_entry
 from analysis.feed.reading import UNSYNCED_BYTES, Feed
 from analysis.feed.records import FORMAT_VERSION, MANIFEST_NAME, Ending, Record
+from analysis.output import replacing
 
 _SYNC_SECONDS = 5
 
@@ -83,9 +84,5 @@ class FeedWriter:
     def _write_manifest(self, ending: Ending | None, detail: str) -> None:
         manifest, path = self.feed.manifest, self.feed.path / MANIFEST_NAME
         manifest.ended, manifest.ended_detail = ending, detail
-        draft = path.with_suffix(".new")
-        with draft.open("wb") as file:
+        with replacing(path) as file:
             file.write(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)

@@ -142,7 +142,8 @@ def _how_to_keep(state: CrawlState, spell: Spelling) -> Iterator[str]:
     if actions := [
         row for row in state.rows_with(Outcome.LEFT_OUT) if row.reason in ACTION_REASONS
     ]:
-        skipped, example = counted(len(actions), "URL"), actions[0].url.partition("?")[0]
+        path, mark, _ = actions[0].url.partition("?")  # its query may hold a token
+        skipped, example = counted(len(actions), "URL"), path + (mark and "?…")
         yield f"Not requested, as they may act: {skipped}, such as {example}"
         yield f"  If some are harmless, add {spell('keep', 'REGEX')} {fresh}"
 

@@ -14,7 +14,9 @@ from analysis.feed.state import NO_URL, CrawlState
 
 OUTAGE_WAITS = (1, 2, 4, 8)  # before the site is given up, times RETRY_WAIT
 _RUN = 10  # so many doubtful answers in a row call for a check
-_KNOWN_WEIGHT = 1 / 32  # of an answer that a healthy site has given before
+# What one counts in a run: if it is new, and if a healthy site has given it before.
+_WEIGHTS = 1, 1 / 32
+_SILENCE_WEIGHTS = 5, 1  # no answer at all, for which the crawl may have waited minutes
 _CHECK_EVERY = 1000  # turns, if any answer is doubtful: this bounds what an outage takes back
 _MIXED_TURNS = 80  # requests in flight mix the last good answers with the first bad ones
 _WITNESSES = 3
@@ -102,7 +104,9 @@ class Health:
             signature = _signature(row)
             if row.gist is None or signature in self._recent_pages or signature in self._known:
                 self._doubtful.append((turn, row))
-                self._run += _KNOWN_WEIGHT if signature in self._known else 1
+                is_silence = row.outcome is Outcome.FAILED and not row.status
+                new, known = _SILENCE_WEIGHTS if is_silence else _WEIGHTS
+                self._run += known if signature in self._known else new
             else:
                 self._recent_pages.add(signature)
                 self._run = 0

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import threading
 import time
 import uuid
 
@@ -192,3 +193,18 @@ def test_a_sitemap_that_a_ban_hid_is_read_once_the_site_is_well(serve, crawl):
     assert crawl(server).error
     server.routes = {**ROUTES, "/sitemap.xml": sitemap(f"{server.origin}/orphan"), "/orphan": "o"}
     assert "/orphan" in crawl(server).pages
+
+
+def test_a_server_that_starts_to_hang_is_given_up_after_a_few_urls(serve, crawl):
+    routes, hanging, released = tree(200), set(), threading.Event()
+
+    def answer(request):
+        if len(server.requests) > 100:
+            hanging.add(request.path)
+            released.wait(30)
+        return routes.get(request.path)
+
+    server = serve({"*": answer})
+    crawled = crawl(server, DOWNLOAD_TIMEOUT=0.5, CONCURRENT_REQUESTS_WITHOUT_RATE=1)
+    released.set()
+    assert "stopped answering" in crawled.error and len(hanging) < 10
