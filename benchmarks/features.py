@@ -1,6 +1,6 @@
 """Time each feature through each interface, and print a table with a column for each site.
 
-A cell has the seconds of the whole command, its CPU seconds, and its largest process's peak MB.
+A cell has the seconds of the whole command, and the peak megabytes of its largest process.
 A site is a number of pages, or a shape that `benchmarks.feeds` describes.
 
 examples:
@@ -20,7 +20,7 @@ from pathlib import Path
 
 from benchmarks import nginx
 from benchmarks.corpus import generated
-from benchmarks.timing import installed, timed
+from benchmarks.timing import Run, installed, timed
 
 _API = 'python -c "import sitemeasure as sm; {}"'.format
 _REPORT = "sitemeasure report {feed} -o {out}/report.html --no-thumbnails"
@@ -71,7 +71,7 @@ def prepared(site: str, form: str) -> Path:
         return process.submit(_prepare, site, form).result()
 
 
-def measure(site: str, steps: list[Step]) -> Iterator[tuple[Step, str]]:
+def measure(site: str, steps: list[Step]) -> Iterator[tuple[Step, Run]]:
     with tempfile.TemporaryDirectory() as out:
         if site != "wide" and (online := [step for step in steps if step in ONLINE]):
             feed = Path(out, "feeds")
@@ -79,20 +79,19 @@ def measure(site: str, steps: list[Step]) -> Iterator[tuple[Step, str]]:
                 for step in online:
                     if step[0] != "check":
                         shutil.rmtree(feed, ignore_errors=True)
-                    yield step, _cost(step[1].format(start=origin, feed=feed))
+                    yield step, _run(step[1].format(start=origin, feed=feed))
         for step in (step for step in steps if step in OFFLINE):
             feed = prepared(site, "feed")
             edited = prepared(site, "edited") if "{edited}" in step[1] else None
             if step[0] != "report again":
                 (feed / "patterns.cache").unlink(missing_ok=True)
             numba = {"NUMBA_CACHE_DIR": f"{out}/numba"} if step[0] == "report after install" else {}
-            yield step, _cost(step[1].format(feed=feed, edited=edited, out=out), **numba)
+            yield step, _run(step[1].format(feed=feed, edited=edited, out=out), **numba)
 
 
-def _cost(command: str, **environment: str) -> str:
+def _run(command: str, **environment: str) -> Run:
     program, *arguments = shlex.split(command)
-    run = timed(installed(program), *arguments, exits=(0, 3), **environment)
-    return f"{run.seconds:.1f} / {run.cpu_seconds:.1f} / {run.megabytes:,}"
+    return timed(installed(program), *arguments, exits=(0, 3), **environment)
 
 
 def _interface(command: str) -> str:
@@ -105,13 +104,15 @@ def main() -> None:
     parser.add_argument("sites", nargs="+")
     parser.add_argument("--only", nargs="+", default=[""], help="commands that hold such a text")
     parser.add_argument("--offline", action="store_true", help="leave out the crawls")
+    parser.add_argument("--cpu", action="store_true", help="give CPU seconds, for a busy machine")
     arguments = parser.parse_args()
     steps = OFFLINE if arguments.offline else ONLINE + OFFLINE
     steps = [step for step in steps if any(text in step[1] for text in arguments.only)]
     cells = {}
     for site in arguments.sites:
-        for step, cost in measure(site, steps):
-            cells[step, site] = cost
+        for step, run in measure(site, steps):
+            seconds = run.cpu_seconds if arguments.cpu else run.seconds
+            cells[step, site] = cost = f"{seconds:.1f} ({run.megabytes:,})"
             print(f"{site}: {step[0]}, {_interface(step[1])}: {cost}", file=sys.stderr)
     print(f"| feature | interface | {' | '.join(arguments.sites)} |")
     print("|---|---|" + "--:|" * len(arguments.sites))
