@@ -56,10 +56,12 @@ _OBJECTS = """
 OBJECTS = frozenset(_OBJECTS.split())
 _ENDINGS = OBJECTS | {"する", "하기"}
 
+_KEY_NAME = r"(?:form_?(?:key|token|hash)|se(?:ss|c)(?:key|tok|urity_?token)|my_post_key|logoutkey)"
+_TOKEN_IN_A_PATH = re.compile(rf"[?&;/]{_KEY_NAME}/", re.IGNORECASE)
 _TOKEN = re.compile(
     r"[?&;/](?:"
     r"[\w.\[\]-]*(?:nonce|csrf|xsrf|forgery|verificationtoken|authenticity_token)[\w\[\]-]*="
-    r"|(?:form_?(?:key|token|hash)|se(?:ss|c)(?:key|tok|urity_?token)|my_post_key|logoutkey)[=/]"
+    rf"|{_KEY_NAME}="
     r"|(?:_+token|_xftoken|atl_token|sesc|p_auth|_authenticator)="
     r"|token=[^&]{8}"
     r"|[0-9a-f]{32}=1(?:&|$)"  # Joomla's token is the parameter's name
@@ -90,6 +92,7 @@ _PRIVATE_FOLDER = re.compile(
 _DATED_FOLDER = re.compile(r"/(?:19|20)\d\d/\d\d?/")
 _DOCUMENT = re.compile(r"[^?]*\.(?!php|aspx?$|ashx|jsp|cfm|cgi|pl$|do$|action)[a-z]{1,5}\d?", re.I)
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|cfm|cgi|pl|do|action)$", re.IGNORECASE)
+_AROUND_A_STEM = re.compile(r"^\w+:|\.\w{1,6}$")
 _ID = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{16,}")
 _WORD = re.compile(r"[A-Z]?[a-z]+(?![^\W\d_A-Z])|[^\W\d_]+")
 _ASIDE = re.compile(r"(?<=\w)\s*[(\[“\"«].*")  # as in "Log out (admin)"
@@ -110,7 +113,7 @@ def why_it_acts(address: str, *, is_listed: bool = False) -> str | None:
     `is_listed` says that a sitemap offers it for reading, as a manual does with /list/remove.
     """
     path, _, query = address.partition("?")
-    if _TOKEN.search(address):
+    if ("=" in address and _TOKEN.search(address)) or _TOKEN_IN_A_PATH.search(address):
         return CARRIES_A_TOKEN
     if _BACK_OFFICE.search(address) and not _DOCUMENT.fullmatch(address):
         return BACK_OFFICE
@@ -214,7 +217,7 @@ def _path_acts(path: str, *, has_query: bool, is_listed: bool = False) -> bool:
 
 def _stem(step: str) -> str:
     """A step of a path without its extension, and without a wiki's "Special:"."""
-    return re.sub(r"^\w+:|\.\w{1,6}$", "", step)
+    return _AROUND_A_STEM.sub("", step) if ":" in step or "." in step else step
 
 
 def _query_acts(query: str) -> bool:
