@@ -48,7 +48,7 @@ class Progress:
     def _show(self) -> None:
         if not (crawl := self._spider.supervisor):
             return
-        pages, size = crawl.size.content_fetched(), crawl.size.latest().content_pages
+        pages, size = crawl.size.content_fetched(), crawl.size.content_pages()
         total = None if size.high is None else max(size.estimate, pages)
         about = f" of about {total:,}" if total else ""
         with suppress(OSError):  # a closed terminal is no reason to lose a crawl

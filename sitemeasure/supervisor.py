@@ -18,7 +18,8 @@ from analysis.feed.records import DROPPED, Ending, LinkKind, Outcome, Record, Ur
 from analysis.feed.state import NO_URL, CrawlState
 from analysis.feed.writing import FeedWriter
 from analysis.order.frontier import Frontier, SurveyFrontier
-from analysis.size.verdict import LiveSize, unanswered_urls
+from analysis.size.progress import LiveSize
+from analysis.size.verdict import unanswered_urls
 from analysis.web.firewalls import ADVICE
 from analysis.web.site import Site
 from sitemeasure.fetching import MOST_REDIRECTS, Fetcher, FetchError
@@ -114,7 +115,11 @@ class Supervisor:
     def _begin_pass(self) -> None:
         """Make all that depends on the state, which is new after rows were taken back."""
         state = self.state
-        self.size = LiveSize(self.feed)
+        self.size = LiveSize(
+            state,
+            lambda: find_content(state).chance,
+            has_depth_limit=self._options.depth is not None,
+        )
         self._frontier = self._new_frontier(state, self.feed.manifest.seed)
         self._depth = DepthLimit(state, self._options.depth)
         self._traps = TrapGuard(
@@ -181,8 +186,9 @@ class Supervisor:
             return None
         if options.max_pages and state.count(Outcome.PAGE) >= options.max_pages:
             return Ending.MAX_PAGES
-        if options.within and not self._next_up and self.size.is_enough(options.within):
-            return Ending.WITHIN
+        if options.within and not self._next_up:
+            is_enough = self.size.is_enough(options.within, is_final=not self._requests_out())
+            return Ending.WITHIN if is_enough else None
         return None
 
     def _has_room(self) -> bool:

@@ -94,10 +94,12 @@ def _share_out_unfetched(site: Markup, feed: Feed | None) -> Floats:
     picks = np.array([row.pick or "" for url_id in ids if (row := state.rows[url_id])])
     for index, page_type in enumerate(types.types):
         is_of_type = (types.type_of[ids] == index) & site.is_content
+        if not page_type.fetched:  # not yet typed, so any page may stand for it
+            is_of_type = site.is_content
         # An earlier crawl has only its own samples, and a small type may have none.
         choices = is_of_type & (picks == AT_RANDOM), is_of_type & (picks == Pick.SAMPLE), is_of_type
         if (proxies := next(filter(np.any, choices), None)) is not None:
-            shares[proxies] = (page_type.pages.estimate - page_type.fetched) / proxies.sum()
+            shares[proxies] += (page_type.pages.estimate - page_type.fetched) / proxies.sum()
     return shares
 
 

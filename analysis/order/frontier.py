@@ -1,23 +1,21 @@
 """Which URL to fetch next: mostly the one that promises most new URLs, and some for the sample."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
-from analysis.feed.records import Outcome
 from analysis.feed.state import CrawlState
 from analysis.order.hubs import Tally, promise
 from analysis.order.survey import Question, Survey
 from analysis.size.catalog import SECTION, Catalog, Pick
 from analysis.size.model import Model, load_model
-from analysis.size.pooling import Floats, Ids
+from analysis.size.pooling import Ids
+from analysis.size.progress import ContentChances, count_checkpoints, count_requests, latest_measure
 from analysis.size.sample import Sample
 
 SAMPLE_EVERY = 5
 _DRAWS = 8
 _SHORTLIST = 96  # the best of one batch's candidates stand again, beside as many drawn at random
-_FIRST_PLAN = 8  # pages
 _MOST_OWED = 4  # requests that the survey may make up for, after it had nothing to ask
 
 
@@ -31,7 +29,7 @@ class Frontier:
 
     def __init__(self, state: CrawlState, seed: int, model: Model | None = None) -> None:
         self._state, self._rng = state, np.random.default_rng(seed)
-        self._network = (model or load_model()).order
+        self._weights = (model or load_model()).order
         self._handed_out = bytearray()  # by URL id
         self._ranked = 0  # how many URLs have stood for the shortlist
         self._shortlist: Ids = np.zeros(0, np.intp)
@@ -114,7 +112,7 @@ class Frontier:
         return list(drawn[np.arange(count), need.argmax(axis=1)].tolist())
 
     def _rank(self, url_ids: Ids) -> Ids:
-        scores = promise(self._tally.describe(self._state, url_ids), self._network)
+        scores = promise(self._tally.describe(self._state, url_ids), self._weights)
         catalog = Catalog.of(self._state)
         nodes = catalog.nodes(url_ids)
         ends_a_redirect = catalog.rows["alias"][nodes] != nodes
@@ -133,16 +131,16 @@ class SurveyFrontier(Frontier):
         seed: int,
         model: Model | None = None,
         *,
-        content: Callable[[], Floats] | None = None,
+        content: ContentChances = lambda: None,
         most_guesses: float = math.inf,
     ) -> None:
-        """`content` gives what `estimate_size` takes, so that the survey narrows that interval."""
+        """With `content`, the survey narrows the interval of the content pages."""
         super().__init__(state, seed, model)
         self._survey, self._content = Survey(state, self._rng), content
         self._most_guesses = most_guesses
         self._guessed = {guess.url for _, guess in state.guesses}
         self._question: tuple[int, Pick] | None = None
-        self._owed, self._plan_due, self._is_dry = 0.0, 0, False
+        self._owed, self._planned_at, self._is_dry = 0.0, -1, False
 
     def guess(self) -> Question | None:
         """A URL that the state does not know, if it is a guess's turn. Ask before each `pop`."""
@@ -177,9 +175,9 @@ class SurveyFrontier(Frontier):
 
     def _refresh_plan(self) -> None:
         state = self._state
-        turns = state.answers
-        if turns >= self._plan_due and state.count(Outcome.PAGE) >= _FIRST_PLAN:
-            pause = 3 + turns // 12 + len(state.urls) // 5000
-            self._plan_due, sample = turns + pause, Sample(state)
-            if len(sample.pages) and len(sample.waiting):
-                self._survey.plan(sample, self._content() if self._content else None, 3 * pause)
+        if (checkpoints := count_checkpoints(state)) != self._planned_at:
+            self._planned_at = checkpoints
+            if (measure := latest_measure(state, self._content)) and len(
+                measure.projection.sample.waiting
+            ):
+                self._survey.plan(measure, count_requests(state))

@@ -1,11 +1,10 @@
-"""Which waiting URLs promise the most new ones: their features, and a network to weigh them."""
+"""Which waiting URLs promise the most new ones: their features, and a regression on those."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.feed.state import CrawlState
 from analysis.size.catalog import FILE, LEVELS, SECTION, SHAPE, STAGE, Catalog
-from analysis.size.model import Network
 from analysis.size.pooling import Floats, Ids, Pool
 from analysis.size.sample import Sample
 from analysis.size.spelling import Hints
@@ -21,16 +20,9 @@ FEATURES = (
     "inlinks",
     "few inlinks",
     "in the menu",
-    "unlinked",
     "in a sitemap",
-    "referrer's finds",
-    "in its referrer's section",
     "siblings",
-    "clicks",
     "run",
-    "part of its referrer",
-    "referrer's inlinks",
-    "numbered",
 )
 _LEANING = 2  # a coarser group's mean weighs as much as so many pages
 
@@ -67,17 +59,18 @@ class Tally:
         catalog = Catalog.of(state)
         nodes = catalog.nodes(url_ids)
         rows, inlinks = catalog.rows.take(nodes), catalog.inlinks[nodes]
-        referrers, linked = catalog.rows.take(rows["referrers"][:, 0]), inlinks > 0
+        found_at = catalog.rows["turn"][rows["referrers"][:, 0]]
         groups = np.ascontiguousarray(rows["groups"].T[:STAGE], np.intp)
         pages, recent, tried = (
             pool.blend(groups, _LEANING, 1) for pool in (self._pages, self._recent, self._tried)
         )
-        sums, weights = self._singletons[0][pages.groups], self._pages.totals[pages.groups]
+        in_pages, in_tried = self._pages.groups(groups), self._tried.groups(groups)
+        sums, weights = self._singletons[0][in_pages], self._pages.totals[in_pages]
         in_section = self._singletons[1]
         for level in SHAPE, SECTION:
             in_section = (sums[level] + _LEANING * in_section) / (weights[level] + _LEANING)
         columns = [
-            *np.log1p(self._tried.totals[tried.groups[SECTION:]]),
+            *np.log1p(self._tried.totals[in_tried[SECTION:]]),
             *np.sqrt((sums[SECTION:] + in_section / 2) / (weights[SECTION:] + 0.5)),
             pages.of_sums(*self._singletons),
             recent.of_sums(*self._finds),
@@ -86,26 +79,19 @@ class Tally:
             *rows["hints"].T,
             np.log1p(inlinks),
             1 / np.maximum(inlinks, 1),
-            inlinks / (catalog.turns - referrers["turn"] + 4),
-            ~linked,
+            inlinks / (catalog.turns - found_at + 4),
             np.frombuffer(state.listed, bool)[url_ids],
-            np.log1p(referrers["finds"]) * linked,
-            (referrers["groups"][:, SECTION] == groups[SECTION]) & linked,
             np.log1p(rows["siblings"]),
-            np.log1p(rows["clicks"]),
             np.log1p(np.minimum(rows["run"], 8)),
-            rows["owned"],
-            np.log1p(np.minimum(catalog.inlinks[rows["referrers"][:, 0]], 20)) * linked,
-            rows["number"] >= 0,
         ]
         return np.array(columns, np.float32).T
 
 
-def promise(features: NDArray[np.float32], network: Network) -> NDArray[np.float32]:
+def promise(features: NDArray[np.float32], weights: dict[str, float]) -> Floats:
     """The log of the new pages that each URL should show, and a bonus for what it may teach."""
     column = dict(zip(FEATURES, features.T, strict=True))
     untried = sum(
         np.exp(-column[f"pages fetched in its {level}"]) for level in ("section", "route")
     )
     bonus = (untried + column["in the menu"] + column["recent finds"]) * column["chance of a page"]
-    return np.asarray(network(features) + bonus / 2)
+    return np.asarray(features @ [weights[name] for name in FEATURES] + bonus / 2)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from analysis.output import counted
 from analysis.size.estimator import Interval
-from analysis.size.history import Stop
+from analysis.size.progress import Stop
 
 Point = tuple[float, float]
 

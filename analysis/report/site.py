@@ -19,7 +19,7 @@ from analysis.report import charts
 from analysis.report.faults import Faults, find_faults
 from analysis.report.mends import Mend, choose_mends
 from analysis.report.samples import SampleFacts
-from analysis.size.history import estimate_history
+from analysis.size.progress import estimate_history
 from analysis.size.summary import SiteSize, summarize
 from analysis.size.verdict import feed_size
 from analysis.types.counting import count_types

@@ -46,6 +46,7 @@ _MOST_REFUSALS = 3
 _UNANSWERED = (Outcome.FAILED, Outcome.BLOCKED, Outcome.LEFT_OUT)
 _BUSY = (408, 429, 502, 503, 504)  # statuses that say nothing of the URL
 _FEWEST_ENTRIES = 0.3  # of a full page's: a page with fewer entries is empty
+_FULL_PAGE = 20  # entries at most. A list's first page may have many other links of its own.
 
 _SPELLED = [
     ("number", np.int64),
@@ -59,12 +60,12 @@ _SPELLED = [
 _COUNTED = [
     # How it was found.
     ("siblings", np.int32),
-    ("clicks", np.int32),  # by way of first referrers
-    ("run", np.int32),  # how many of those clicks in a row, at the end, kept to its shape
+    ("run", np.int32),  # how many of its first referrers in a row have its shape
     ("entered_from", np.int32),  # the page before that run
     ("owned", np.bool_),  # whether it is spelled as a part of its first referrer
     # What came of it.
     ("turn", np.int32),  # its place among the requests from 1, or 0 while it has none
+    ("record", np.int32),  # its place in `state.order`, or the ~ of that in `state.guesses`
     ("sampled", np.bool_),
     ("links", np.int32),  # its hyperlinks to the site
     ("finds", np.int32),  # the URLs that it was first to link to
@@ -96,7 +97,7 @@ class Catalog:
         self._records = self._guesses = 0
         self._groups: defaultdict[int, int] = defaultdict(count().__next__)
         self._series: defaultdict[int, int] = defaultdict(count(1).__next__, {0: 0})
-        self._fetched_members: dict[int, int] = {}  # by series: the place of one in `state.order`
+        self._fetched_members: dict[int, int] = {}  # by series: one that the crawl has fetched
         self._last_guesses: dict[int, tuple[int, set[str]]] = {}  # by series: node and links
 
     @staticmethod
@@ -133,11 +134,25 @@ class Catalog:
         return node is not None and bool(self.outcome(state, node) or self._rows["end"][node])
 
     def guess(self, state: CrawlState, series: int, number: float) -> str | None:
-        """The series' URL with this number, spelled like a fetched one, if it may be tried."""
-        place = self._fetched_members.get(series)
-        if place is None or self._refusals[series] >= _MOST_REFUSALS:
+        """The series' URL with this number, if it may be tried."""
+        if self._full_page(series) is None or self._refusals[series] >= _MOST_REFUSALS:
             return None
-        return renumber(state.urls[state.order[place]], int(number))
+        member = self._fetched_members.get(series, self._first_members[series])
+        is_welcome = self.outcome(state, member) in (Outcome.WAITING.code, Outcome.PAGE.code)
+        return renumber(self.urls[member], int(number)) if is_welcome else None
+
+    def _full_page(self, series: int) -> int | None:
+        """A page to compare guesses with: a fetched member, or its list's unnumbered first page."""
+        if series in self._fetched_members:
+            return self._fetched_members[series]
+        first = self._first_members[series]
+        page = int(self._rows["referrers"][first, 0])
+        is_first_page = NO_URL not in (first, page) and self._is_part_of(first, page)
+        return page if is_first_page else None
+
+    def _is_part_of(self, node: int, page: int) -> bool:
+        stem = self.urls[page].removesuffix(".html").removesuffix("index").removesuffix("/")
+        return self.urls[node].startswith(stem)
 
     def _catch_up(self, state: CrawlState) -> None:
         for url in state.urls[len(self._nodes) :]:
@@ -174,6 +189,11 @@ class Catalog:
         url_ids = state.link_targets[state.link_bounds[place] : state.link_bounds[place + 1]]
         return map(self._nodes.__getitem__, url_ids) if self._guesses or self.unlinked else url_ids
 
+    def _linked_urls(self, state: CrawlState, page: int) -> Iterable[str]:
+        if (record := int(self._rows["record"][page])) < 0:
+            return state.guesses[~record][1].targets
+        return map(self.urls.__getitem__, self._targets(state, record))
+
     def _add_records(self, state: CrawlState, until: int) -> None:
         bounds = state.link_bounds
         for place in range(self._records, until):
@@ -181,15 +201,16 @@ class Catalog:
             node, record = self._nodes[url_id], state.rows[url_id]
             row, links = self._rows[node], bounds[place + 1] - bounds[place]
             self.turns += 1
-            if links and (series := int(row["series"])):
-                self._fetched_members.setdefault(series, place)
+            if links:
+                row["record"] = self._rows["record"][row["alias"]] = place
+                if series := int(row["series"]):
+                    self._fetched_members.setdefault(series, node)
             if record is None or row["guessed"] == Outcome.PAGE.code:  # its guess has told all
                 continue
             row["turn"], row["sampled"] = self.turns, record.pick == Pick.SAMPLE
             target_id = state.ids.get(record.redirect.target or "") if record.redirect else None
             if target_id is not None and state.parent[target_id] == url_id:
-                target = self._rows[self._nodes[target_id]]
-                target["alias"], target["clicks"] = row["alias"], row["clicks"]
+                self._rows["alias"][self._nodes[target_id]] = row["alias"]
             if links:
                 row["links"] += links  # a page that is rendered late has a second row
                 self._add_links(node, dict.fromkeys(self._targets(state, place)))
@@ -212,6 +233,7 @@ class Catalog:
         if row["turn"] or row["end"]:
             return
         row["turn"], row["guessed"] = self.turns, guess.outcome.code
+        row["record"] = ~(self._guesses - 1)
         row["sampled"], row["links"] = guess.pick != Pick.END, len(guess.targets)
         if not self._inlinks[node] and (first := self._first_members[series]) != NO_URL:
             row["groups"][ROUTE:] = self._rows["groups"][first, ROUTE:]
@@ -223,15 +245,18 @@ class Catalog:
     def _place_in_list(self, state: CrawlState, node: int, guess: GuessRecord) -> int:
         """Past its end, a list answers with an error, a redirect, no entries, or a page again."""
         series, own = int(self._rows["series"][node]), spell(guess.url)
-        if guess.outcome is not Outcome.PAGE or series not in self._fetched_members:
+        if guess.outcome is not Outcome.PAGE or (full_page := self._full_page(series)) is None:
             return PAST
-        others = self._targets(state, self._fetched_members[series])
-        full = {self.urls[other] for other in others if self._rows["series"][other] != series}
+        full = {
+            url
+            for url in self._linked_urls(state, full_page)
+            if self._rows["series"][self._node(state, url)] != series
+        }
         spelled = {url: spell(url) for url in set(guess.targets) - full}
         pager = {url for url, spelling in spelled.items() if spelling.series == own.series}
         entries = set(guess.targets) - pager
         # One of the links that it lacks may be that to the list's unnumbered first page.
-        if len(entries - full) < _FEWEST_ENTRIES * (len(full - entries) - 1):
+        if len(entries - full) < _FEWEST_ENTRIES * min(len(full - entries) - 1, _FULL_PAGE):
             return PAST
         if not any(spelled[url].number > own.number for url in pager):
             return LAST_OR_PAST
@@ -272,21 +297,25 @@ class Catalog:
 
     def _ancestors(self, page: int) -> list[int]:
         """The pages that led to it, or to its series. A link back to one is no second sighting."""
-        referrers, series = self._rows["referrers"][:, 0], self._rows["series"][page]
+        referrers, series = self._rows["referrers"][:, 0], self._rows["series"]
         found = []
-        for node in (page, int(self._first_members[series])) if series else (page,):
+        for node in {page, self._first_members.item(series.item(page))}:
             for _ in range(_ANCESTORS + 1):
                 if node == NO_URL:
                     break
                 found.append(node)
-                node = referrers.item(node)
+                referrer, own = referrers.item(node), series.item(node)
+                # However far into a list a page lies, its way in was by the first member.
+                if own and (referrer == NO_URL or series.item(referrer) == own):
+                    found += [referrer, node := self._first_members.item(own)]
+                    referrer = NO_URL if node == NO_URL else referrers.item(node)
+                node = referrer
         return found
 
     def _add_finds(self, page: int, new: Ids) -> None:
         rows, row, groups = self._rows, self._rows[page], self._rows["groups"]
         here, sections = int(groups[page, SECTION]), groups[new, SECTION].tolist()
         examples = dict(zip(sections, new.tolist(), strict=True))
-        stem = self.urls[page].removesuffix(".html").removesuffix("index").removesuffix("/")
         number, by_section = int(row["number"]), {}
         for section, siblings in Counter(sections).items():
             example = examples[section]
@@ -301,13 +330,13 @@ class Catalog:
                 siblings,
                 run,
                 entered_from,
-                self.urls[example].startswith(stem) or 9 < number == rows["number"][example],
+                self._is_part_of(example, page) or 9 < number == rows["number"][example],
             )
         placed = np.array([by_section[section] for section in sections])
         groups[new, ROUTE:] = placed[:, :3]
         for name, column in zip(_PLACED, placed[:, 3:].T, strict=True):
             rows[name][new] = column
-        rows["clicks"][new], row["finds"] = row["clicks"] + 1, row["finds"] + len(new)
+        row["finds"] += len(new)
         series = rows["series"][new]
         is_first = (self._first_members[series] == NO_URL) & (series > 0)
         self._first_members[series[is_first][::-1]] = new[is_first][::-1]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -10,15 +11,17 @@ from analysis.feed.records import Outcome
 from analysis.feed.state import CrawlState
 from analysis.size.catalog import STAGE
 from analysis.size.model import Model, Terms, Weights, load_model
-from analysis.size.pooling import Floats, Pool, min_by, number_groups, sum_by
+from analysis.size.pooling import Floats, Pool, shares_of, sum_by
 from analysis.size.projection import Projection
 from analysis.size.recapture import MOST_FINDS
-from analysis.size.sample import WAITING, Sample
+from analysis.size.sample import PAGE, WAITING, Sample
+from analysis.size.unchecked import Unchecked
 
 FEWEST_PAGES = 10
-FEWEST_REQUESTS = 50  # before a crawl may stop on its estimate: a few may all be of one kind
 
 _RECENT = 0.8  # the last fifth of the requests
+_FURTHEST = 10  # times what is known: the estimate of a site that looks endless
+_FERTILE = 0.33  # finds a page: a kind with so many leads on
 _HUB_LINKS = 3  # a hub stands for others with at most so many times their usual links
 
 
@@ -30,6 +33,13 @@ class Interval:
     low: int
     high: int | None
 
+    def is_within(self, percent: float) -> bool:
+        """Whether both ends lie within `percent` of the estimate."""
+        if self.high is None:
+            return False
+        widest = max(self.estimate - self.low, self.high - self.estimate)
+        return widest <= self.estimate * percent / 100
+
 
 @dataclass(frozen=True)
 class SizeEstimate:
@@ -39,14 +49,8 @@ class SizeEstimate:
     content_pages: Interval
     # By URL id: how many content pages it stands for. They add up to the estimate.
     shares: Floats = field(compare=False, repr=False)
-
-    def is_within(self, percent: float) -> bool:
-        """Whether both ends of the content pages' interval lie within `percent` of the estimate."""
-        pages = self.content_pages
-        if pages.high is None:
-            return False
-        widest = max(pages.estimate - pages.low, pages.high - pages.estimate)
-        return widest <= pages.estimate * percent / 100
+    unseen_shares: Floats = field(compare=False, repr=False)  # the part of those on unseen pages
+    unchecked: float = 0  # the share of the content pages in unchecked lists, if that matters
 
 
 def count_fetched(
@@ -59,7 +63,7 @@ def count_fetched(
         Interval(count, count, None if reason else count)
         for count in (int(graph.is_page.sum()), int(graph.is_internal.sum()), round(shares.sum()))
     )
-    return SizeEstimate(pages, links, reason, content_pages, shares)
+    return SizeEstimate(pages, links, reason, content_pages, shares, np.zeros(len(shares)))
 
 
 def estimate_size(
@@ -71,93 +75,132 @@ def estimate_size(
     """
     if not state.count(Outcome.WAITING):
         return count_fetched(state, content)
-    sample = Sample(state)
-    if min(len(sample.pages), state.count(Outcome.PAGE)) < FEWEST_PAGES:
+    if not (content_pages := measure_content(state, content)):
         too_few = f"fewer than {FEWEST_PAGES} pages are too few to judge by"
         return count_fetched(state, content, too_few)
 
-    model, projection, graph = model or load_model(), Projection(sample), LinkGraph.of(state)
-    pages = content_pages = Measure(projection, np.ones(len(sample.rows)), int(graph.is_page.sum()))
-    if content is not None:
-        confirmed = round(content[graph.is_page].sum())
-        content_pages = Measure(projection, projection.by_node(content), confirmed)
+    model, projection, graph = model or load_model(), content_pages.projection, LinkGraph.of(state)
+    pages = Measure(projection, np.ones(len(projection.kinds)), state.count(Outcome.PAGE))
     links = Measure(projection, links_by_node(projection, graph), int(graph.is_internal.sum()))
-    content_interval = content_pages.interval(model.pages)
+    content_interval, unchecked = content_pages.interval(model.pages), content_pages.unchecked
     return SizeEstimate(
         pages.interval(model.pages),
         links.interval(model.links, pages.reason),
         content_pages.reason,
         content_interval,
-        content_pages.shares(content_interval.estimate),
+        *content_pages.shares(content_interval.estimate),
+        min(round(unchecked.share, 2), 1) if unchecked.matters else 0,
     )
+
+
+def measure_content(state: CrawlState, content: Floats | None) -> "Measure | None":
+    """None if too few pages are fetched, or none waits."""
+    if state.count(Outcome.PAGE) < FEWEST_PAGES or not state.count(Outcome.WAITING):
+        return None
+    if len((sample := Sample(state)).pages) < FEWEST_PAGES:
+        return None
+    projection = Projection(sample)
+    worth = np.ones(len(sample.rows)) if content is None else projection.by_node(content)
+    return Measure(projection, worth, count_content(state, content))
+
+
+def count_content(state: CrawlState, content: Floats | None) -> int:
+    """The content pages that have been fetched."""
+    if content is None:
+        return state.count(Outcome.PAGE)
+    return round(float(content @ np.equal(state.outcomes, PAGE)))
 
 
 class Measure:
     """One total over the site's pages. `worth` is by node: what it adds if it is a page."""
 
     def __init__(self, projection: Projection, worth: Floats, confirmed: int) -> None:
-        self._projection, self._worth, self._confirmed = projection, worth, confirmed
-        self._total = projection.total(worth)
+        self.projection, self.worth, self.confirmed = projection, worth, confirmed
+        self.total = projection.total(worth)
 
     @property
     def reason(self) -> str | None:
         """Why the total has no upper end."""
-        if self._total.is_open_list.any():
+        if self.total.is_open_list.any():
             return "the end of a paged list has not been found"
-        if self._total.is_unbounded.any() or len(self._total.chain_tips):
+        if self.total.is_unbounded.any() or len(self.total.chain_tips):
             return "every page still leads to new ones, so the site looks endless"
         return None
+
+    @cached_property
+    def unchecked(self) -> Unchecked:
+        return Unchecked.of(self.projection, self.total)
 
     def interval(self, weights: Weights, reason: str | None = None) -> Interval:
         terms = self.terms()
         total, low, high = weights.interval(terms)
         if reason or self.reason:
-            least = min(low, terms.known - 2 * terms.dead_error - self._open_lists())
-            return Interval(
-                max(round(total), self._confirmed), max(math.floor(least), self._confirmed), None
+            least = max(
+                min(low, terms.known - 2 * terms.dead_error - self._open_lists()), self._sure()
             )
+            if self.total.is_unbounded.any():  # it would grow for as long as it is iterated
+                total = min(total, _FURTHEST * terms.known)
+            return Interval(max(round(total), math.floor(least)), math.floor(least), None)
         counts = round(total), math.floor(low), math.ceil(high)
-        return Interval(*(max(count, self._confirmed) for count in counts))
+        return Interval(*(max(count, self.confirmed) for count in counts))
 
     def terms(self) -> Terms:
-        sample, total, worth = self._projection.sample, self._total, self._worth
+        sample, total, worth = self.projection.sample, self.total, self.worth
         fetched, known = len(sample.pages), float(total.known.sum())
-        is_linked, is_recent = sample.inlinks > 0, sample.lateness > _RECENT
+        is_linked, in_pager = sample.inlinks > 0, self.projection.pagers.is_member
         return Terms(
             known=known,
             waiting=max(known - float(worth[sample.pages].sum()), 0),
             one_step=_one_step(sample, worth),
             projected=float(total.unseen.sum()),
-            paged=float(total.unseen @ self._projection.pagers.is_member[sample.referrer]),
+            paged=float(total.unseen @ in_pager[sample.referrer]),
             sampling_error=math.sqrt(total.variance),
             skew_error=math.sqrt(total.skew_variance.sum()),
             dead_error=math.sqrt(total.dead_variance),
-            recent=float(sample.found_by(sample.unlisted_chance * worth) @ is_recent),
+            tail=total.tail,
+            recent=_recent_finds(self.projection, worth),
             fetched=fetched,
             backlog=float(sample.chance[sample.waiting].sum()) / fetched,
             unlisted=float(
                 (sample.unlisted_chance @ is_linked + 1) / (sample.chance @ is_linked + 1)
             ),
-            novelty=_novelty(sample, worth),
             variety=float(np.log1p(worth[sample.pages]).std()),
         )
 
-    def shares(self, estimate: int) -> Floats:
-        """By URL id: its part of the estimate. Unseen pages lie with the singletons like them."""
-        projection, known, unseen = self._projection, self._total.known, self._total.unseen
-        sample, kinds = projection.sample, projection.kinds
-        unseen = unseen if unseen.any() else known
-        shares = known + unseen * max(estimate - known.sum(), 0) / (unseen.sum() or 1)
-        # What guesses alone have shown passes to the crawl's own URLs of the same kind.
-        own = shares * sample.in_state
-        by_kind = sum_by(kinds, shares) / np.maximum(sum_by(kinds, own), 1e-9)
-        shares = sum_by(sample.end, own * by_kind[kinds], len(own))[sample.nodes]
-        return np.asarray(shares * max(estimate / (shares.sum() or 1), 1))
+    def shares(self, estimate: int) -> tuple[Floats, Floats]:
+        """By URL id: its part of the estimate, and how much of that is unseen.
+
+        Unseen pages lie with the singletons like them, and some with any URL that waits.
+        """
+        sample, kinds, total = self.projection.sample, self.projection.kinds, self.total
+        waiting = total.known - self.worth * (sample.outcomes == PAGE)
+        unseen = (
+            4 * shares_of(total.unseen) + shares_of(waiting.clip(0)) + 1e-9 * shares_of(total.known)
+        )
+
+        def by_url_id(by_node: Floats, amount: float) -> Floats:
+            """What guesses alone have shown passes to the crawl's own URLs of the same kind."""
+            alike = total.known * sample.in_state
+            guessed = sum_by(kinds, by_node * ~sample.in_state) / (sum_by(kinds, alike) + 1e-9)
+            own = by_node * sample.in_state + alike * guessed[kinds]
+            return shares_of(sum_by(sample.end, own, len(own))[sample.nodes]) * amount
+
+        known = min(float(total.known.sum()), estimate)
+        unseen = by_url_id(unseen, estimate - known)
+        return by_url_id(total.known, known) + unseen, unseen
+
+    def _sure(self) -> float:
+        """What the fetched pages add, and the waiting URLs as far as they are beyond doubt."""
+        sample = self.projection.sample
+        waiting = sample.waiting[sample.in_state[sample.waiting]]
+        chance, worth = sample.chance[waiting], self.worth[waiting]
+        sampled = 1 - 3 / len(sample.pages)  # the rule of three
+        return float(self.confirmed + sampled * (chance**2 * np.minimum(worth, 1)) @ worth)
 
     def _open_lists(self) -> float:
         """What open lists add by the pages that they imply, which may yet prove to be a trap."""
-        pagers = self._projection.pagers
-        return float((pagers.implied * pagers.is_open) @ self._worth[pagers.first])
+        pagers = self.projection.pagers
+        return float((pagers.implied * pagers.is_open) @ self.worth[pagers.first])
 
 
 def links_by_node(projection: Projection, graph: LinkGraph) -> Floats:
@@ -181,6 +224,16 @@ def links_by_node(projection: Projection, graph: LinkGraph) -> Floats:
     return worth
 
 
+def _recent_finds(projection: Projection, worth: Floats) -> float:
+    """A sign of more to come, unless a pager showed them or they lead nowhere, as print views."""
+    sample, kinds = projection.sample, projection.kinds
+    is_recent = (sample.lateness > _RECENT) & ~projection.pagers.is_member[sample.pages]
+    finds = sum_by(kinds[sample.pages], sample.found_by(sample.unlisted_chance), kinds.max() + 1)
+    pages = np.bincount(kinds[sample.pages], minlength=len(finds))
+    leads_on = np.minimum((finds + 1) / (pages + 1) / _FERTILE, 1)[kinds]
+    return float(sample.found_by(sample.unlisted_chance * worth * leads_on) @ is_recent)
+
+
 def _one_step(sample: Sample, worth: Floats) -> float:
     """Good and Turing: the next page will show as much that is new as one like it has singletons.
 
@@ -198,13 +251,3 @@ def _one_step(sample: Sample, worth: Floats) -> float:
         @ sample.found_by(singletons * worth)
         * math.sqrt(by_recent @ finds / (count or 1))
     )
-
-
-def _novelty(sample: Sample, worth: Floats) -> float:
-    """The share of the later pages that were first to link from their template to another."""
-    linked = np.flatnonzero((sample.inlinks > 0) & (sample.unlisted_chance * worth > 0.5))
-    referrers = sample.referrer[linked]
-    routes = number_groups(sample.template[referrers], sample.template[linked])
-    first_turns = min_by(routes, sample.rows["turn"][referrers], routes.max(initial=-1) + 1)
-    half = sample.catalog.turns / 2
-    return len(np.unique(first_turns[first_turns > half])) / half

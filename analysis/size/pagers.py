@@ -13,21 +13,23 @@ from analysis.size.catalog import PAGING, PAST
 from analysis.size.pooling import (
     Floats,
     Ids,
-    Levels,
     Mask,
-    Pool,
+    examples_of,
     max_by,
     min_by,
     number_groups,
     sum_by,
+    sum_rows_by,
 )
 from analysis.size.sample import PAGE, UNKNOWN, WAITING, Sample
 
 LONGEST_LIST = 3_000_000  # pages: higher numbers are times or cursors
+WIDEST_BRACKET = 0.6  # of a list's length: so closely placed, its end counts as measured
 
 _LEANING = 1.5
 _PRIOR_HAZARD = 0.75  # of a list's ending within one doubling, where none has got so far
-_TAIL_MEAN, _TAIL_SQUARE = 2.2, 9  # of its further growth, past the longest list known
+_FURTHER_STAGES = 5  # doublings that the table allows for, past the longest list known
+_ROUNDS = 3  # of sharing out the lists whose end is only roughly known
 _WIDEST_WINDOW = 5  # steps: a pager links to no more pages on either side
 
 
@@ -76,6 +78,8 @@ class Pagers:
         top = np.where(np.isfinite(top), top, lowest)
         self.least, self.most = self._length(top), self._length(ceiling)
         self.is_open = np.isinf(self.most)
+        widest = np.maximum(WIDEST_BRACKET * (self.least + 1), 1)
+        self.is_measured = self.most - self.least <= widest
 
         # What a list showed to the outside, such as its last page, says much about its length.
         is_shown = rows["series"][sample.referrer[members]] != rows["series"][members]
@@ -86,13 +90,15 @@ class Pagers:
         how_far = np.minimum(self._shown, 4 + np.log2(self._shown + 1)).astype(int)
         by_shown = number_groups(self.family, how_far)
         self.stratum = number_groups(by_shown, sample.popularity[sample.referrer[self.first]])
-        self.length, self.variance = self._expect(np.array([self.family, by_shown, self.stratum]))
+        self.length, self.variance = self._expect([self.family, by_shown, self.stratum])
 
         is_inside = numbers <= top[lists]
         is_tried = is_inside & (outcomes != WAITING) & (rows["guessed"][members] != UNKNOWN)
         tried = sum_by(self.family[lists], is_tried, size) + 2
         alive = sum_by(self.family[lists], is_tried & (outcomes == PAGE), size) + 2
-        self.chance = (alive / tried)[self.family]  # that a number inside the list is a page
+        # That a number inside the list is a page. Dead links imply none.
+        likeliest = max_by(lists, sample.chance[members], size)
+        self.chance = np.minimum((alive / tried)[self.family], likeliest)
         self.named = sum_by(lists, is_inside, size)
         self.implied = np.maximum(self.length - self.named, 0) * self.chance
 
@@ -103,33 +109,68 @@ class Pagers:
         longest = max_by(self.family[ended], growth[ended], len(growth), 0)
         return np.asarray(self.is_open & (growth > longest[self.family]))
 
+    @property
+    def hides_end(self) -> Mask:
+        """Lists of a family in which one has gone on past the pages that it showed."""
+        return np.asarray(sum_by(self.family, self.least > self._shown)[self.family] > 0)
+
+    @property
+    def may_be_huge(self) -> Mask:
+        """Open lists, unless they show their end: less than others show, and their like end so."""
+        most_shown = max_by(self.family, self._shown, len(self.family))[self.family]
+        shows_its_end = (self._shown < most_shown) & (self.length < 1.5 * self.least)
+        return np.asarray(self.is_open & ~shows_its_end)
+
     def _length(self, last: Floats) -> Floats:
         return np.asarray(np.maximum((last - self.start) / self.steps + 1, 0))
 
-    def _expect(self, levels: Levels) -> tuple[Floats, Floats]:
-        """The mean and variance of each length. Growth is a list's length over what it showed."""
-        base, ended = self._shown + 1, ~self.is_open
-        growth = np.sqrt((self.least + 1) * (np.where(ended, self.most, self.least) + 1)) / base
-        stage = np.ceil(np.log2(growth) - 1e-9).astype(int)  # doublings begun
-        last = stage.max(initial=0)
-        expected = np.array([growth, growth**2])
-        # Backward through the stages: the two moments of growth, among lists that outlast one.
-        beyond = np.array([[_TAIL_MEAN * 2.0**last], [_TAIL_SQUARE * 4.0**last]])
-        for at in range(last, -1, -1):
-            ends = ended & (stage == at)
-            at_risk = ends | (stage > at)
-            blend = Pool(levels[:, at_risk]).blend(levels, _LEANING)
-            hazard = blend.means(ends[at_risk], _PRIOR_HAZARD if at else 0.5)
-            # A list that is partway through the stage has less of it left to end in.
-            left = np.clip(at - np.log2(growth), 0, 1) if at else 1
-            own_hazard, own_end = 1 - (1 - hazard) ** left, growth * 2 ** (min(at, 1) * left / 2)
-            own = own_hazard * np.array([own_end, own_end**2]) + (1 - own_hazard) * beyond
-            expected = np.where(~ended & (stage == at), own, expected)
-            usual_end = (growth[ends].sum() + (2 ** (at - 0.5) if at else 1)) / (ends.sum() + 1)
-            beyond = hazard * np.array([[usual_end], [usual_end**2]]) + (1 - hazard) * beyond
-        variance = np.maximum(expected[1] - expected[0] ** 2, 0) * base**2
-        bracket = np.where(ended, self.most - self.least, 0)
-        return expected[0] * base - 1, variance + bracket**2 / 12
+    def _expect(self, levels: list[Ids]) -> tuple[Floats, Floats]:
+        """The mean and variance of each length. Arrays have a row a list, and a column a stage.
+
+        Stage 0 is the length that a list showed, and stage j its j-th doubling. A list that ends
+        somewhere in several stages is shared among them by the table itself (Turnbull's method).
+        """
+        base, least, most = (each[:, None] + 1 for each in (self._shown, self.least, self.most))
+        middle = np.sqrt(least * np.where(np.isinf(most), least, most))
+        stages = np.arange(np.log2(middle / base).max(initial=0) + 1 + _FURTHER_STAGES)
+        tops = base * 2**stages
+        bottoms = np.where(stages, tops / 2, tops - 1)
+        first, last = np.maximum(bottoms + 1, least), np.minimum(tops, most)
+        possible = np.maximum(last - first + 1, 0) / (tops - bottoms)
+
+        is_measured = self.is_measured[:, None]
+        measured = is_measured & (middle > np.where(stages, bottoms, 0)) & (middle <= tops)
+        ends, outlasted = measured.astype(float), tops < least
+        for _ in range(_ROUNDS):
+            at_risk = np.maximum(ends[:, ::-1].cumsum(axis=1)[:, ::-1], outlasted)
+            odds = _life_table(ends, at_risk, levels) * possible
+            odds = np.where(is_measured, measured, odds / odds.sum(axis=1, keepdims=True))
+            ends = odds * ~self.is_open[:, None]
+
+        # Within a stage, lists end where others of their family did.
+        halfway = 2 ** np.maximum(stages - 0.5, 0)
+        growths = sum_rows_by(self.family, measured * middle / base) + halfway
+        usual = base * (growths / (sum_rows_by(self.family, measured * 1.0) + 1))[self.family]
+        lengths = np.where(possible == 1, usual, np.sqrt(first * last))
+        lengths = np.where(is_measured, middle, lengths)
+        mean = (odds * lengths).sum(axis=1)
+        spread = (lengths - mean[:, None]) ** 2 + np.maximum(last - first, 0) ** 2 / 12
+        return mean - 1, (odds * spread).sum(axis=1)
+
+
+def _life_table(ends: Floats, at_risk: Floats, levels: list[Ids]) -> Floats:
+    """By list and stage: the chance of ending there. Each level of groups leans on the last."""
+    strata = levels[-1]
+    ends, at_risk = sum_rows_by(strata, ends), sum_rows_by(strata, at_risk)
+    hazard = np.full(ends.shape, _PRIOR_HAZARD)
+    hazard[:, 0] = 0.5
+    for level in levels:
+        groups = level[examples_of(strata)]
+        ended, began = sum_rows_by(groups, ends)[groups], sum_rows_by(groups, at_risk)[groups]
+        left = (_LEANING / (began + _LEANING)) ** 2
+        hazard = (1 - left) * ended / (began + 1e-9) + left * hazard
+    going_on = np.maximum(1 - hazard, 1e-9)
+    return np.asarray((hazard * going_on.cumprod(axis=1) / going_on)[strata])
 
 
 def _find_pagers(sample: Sample) -> tuple[Ids, Ids, Floats]:

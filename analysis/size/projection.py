@@ -33,6 +33,8 @@ _ENDLESS = 1e11  # pages
 _ID_ERROR = 0.1  # ids may answer that nothing links to
 _ID_WEIGHT = 20
 _SLIGHT = 0.1  # of the usual page's worth: pages worth less may go on without end
+_TAIL = 10  # pages, by which the tail is judged
+_HEAVIEST_TAIL = 0.8  # 1 / its Pareto exponent
 _LONG_CHAIN = 30  # rounds
 _FEWEST_ENDS = 5
 _RARE_ENDS = 0.2  # of a chain's pages
@@ -53,6 +55,10 @@ class Total:
     length_variance: Floats  # by pager
     dead_variance: float  # from not knowing which waiting URLs are pages
 
+    tail: float  # what pages that lead to more than any that was fetched may add
+
+    usual_worth: float  # of a fetched page
+    values: Floats  # by node: what a page like it adds, with all that it leads to
     page_values: Floats  # by pager: what one more page of it would add
     is_open_list: Mask  # by pager: it matters, and no list like it has been seen to end
     is_unbounded: Mask  # by kind: it matters, and no end to it is in sight
@@ -86,7 +92,7 @@ class Projection:
         self._id_counts = np.full(self.recapture.kinds, np.nan)  # by kind, where ids were guessed
         self._id_variances = np.zeros(self.recapture.kinds)
         self._solve(_FEW_ROUNDS)
-        self.recapture.measure_skew()
+        self.recapture.measure_skew(self.pagers.is_member[sample.pages])
         self._solve(_ROUNDS)
         if self._in_range.any():
             self._weigh_ids()
@@ -118,18 +124,18 @@ class Projection:
         sample, pagers = self.sample, self.pagers
         self._implied = np.zeros(len(self.kinds))
         self._implied[pagers.first] = pagers.implied
-        self._unfetched = self._implied.copy()
-        self._unfetched[sample.waiting] += sample.chance[sample.waiting]
+        self.unfetched = self._implied.copy()
+        self.unfetched[sample.waiting] += sample.chance[sample.waiting]
         # A pager is found as a whole, with its first member.
         self._newness = sample.unlisted_chance * ~pagers.is_member
         self._newness[pagers.first] = sample.unlisted_chance[pagers.first]
-        self._bundle = np.ones(len(self.kinds))
+        self.bundle = np.ones(len(self.kinds))
         named = sum_by(pagers.list_of, sample.unlisted_chance[pagers.members])
-        self._bundle[pagers.first] = np.maximum(named + pagers.implied, 1)
+        self.bundle[pagers.first] = np.maximum(named + pagers.implied, 1)
 
         templates = self._templates[sample.pages]
         self.recapture = Recapture(sample, self.kinds, templates, self._newness)
-        self._find_bundle = self._mean_by_find(self._bundle)
+        self._find_bundle = self._mean_by_find(self.bundle)
 
     def _pool_pages(self) -> None:
         sample = self.sample
@@ -139,39 +145,48 @@ class Projection:
                 _ID_WEIGHT
             )
         pool = Pool(self._levels(sample.pages), weights)
-        self._open = np.flatnonzero((self._unfetched > 0) | self.pagers.is_member)
+        self._open = np.flatnonzero((self.unfetched > 0) | self.pagers.is_member)
         self._open_blend = pool.blend(self._levels(self._open), _LEANING)
         self._find_blend = pool.blend(self._levels(self.recapture.example, seen=False), _LEANING)
         self._stands_for_known = self._open_blend.represent(
-            self._unfetched[self._open], _UNTRIED_YIELD
+            self.unfetched[self._open], _UNTRIED_YIELD
         )
 
     def _levels(self, nodes: Ids, seen: bool = True) -> Levels:
         """The groups of these URLs, or of unseen ones like them, which lie in other folders."""
         is_member, popularity = self.pagers.is_member[nodes], self._popularity[nodes]
-        groups = 2 * self.sample.groups[:, nodes] + is_member
+        groups = self.sample.groups[:, nodes]
+        groups *= 2
+        groups += is_member
         groups[[ROUTE, STAGE]] = np.where(is_member, groups[SECTION], groups[[ROUTE, STAGE]])
         groups[SIBLINGS, is_member] = 2 * self.sample.rows["series"][nodes[is_member]] + 1
         groups[[STAGE, SIBLINGS]] = groups[[STAGE, SIBLINGS]] * POPULARITIES + popularity
         if not seen:
             groups[[FOLDER, MASKED, SIBLINGS]] = NO_GROUP
-        finer = groups[[SECTION, FOLDER, MASKED, ROUTE, STAGE, SIBLINGS]]
-        finer = np.where(self._in_range[nodes], NO_GROUP, finer)
-        return np.vstack([self.kinds[nodes], finer[:-2], self.strata[nodes], finer[-2:]])
+        groups[:, self._in_range[nodes]] = NO_GROUP
+        coarse, fine = groups[SECTION : ROUTE + 1], (groups[STAGE], groups[SIBLINGS])
+        return np.vstack([self.kinds[nodes], coarse, self.strata[nodes], *fine])
 
     def _solve(self, rounds: int) -> None:
         links, counts = self.recapture, [np.zeros(self.recapture.kinds)]
         stands_for, by_links = self._stands_for_known, np.isnan(self._id_counts)
+        # A list is linked to by its entries, so the unseen ones that skew adds are next to empty.
+        has_pagers = np.isin(links.find_kind, self.kinds[self.sample.referrer[self.pagers.first]])
+        pages_by_url = self._find_bundle / np.where(has_pagers, links.skew[links.find_kind], 1)
         for _ in range(rounds):
             counts.append(np.where(by_links, links.update(stands_for), self._id_counts))
             self._per_page = counts[-1][links.find_kind] * links.shares  # by find
             self._find_urls = self._per_page * stands_for[links.page]
             self.stands_for = stands_for  # by page
-            unseen = self._find_blend.represent(self._find_urls * self._find_bundle, _UNTRIED_YIELD)
+            unseen = self._find_blend.represent(self._find_urls * pages_by_url, _UNTRIED_YIELD)
             stands_for = self._stands_for_known + unseen
             has_settled = np.abs(counts[-1] - counts[-2]).sum() <= _SETTLED * counts[-1].sum()
             if has_settled or counts[-1].sum() > _ENDLESS:
                 break
+        # How many unseen URLs each singleton stands for.
+        self.copies = np.zeros(len(self.kinds))
+        self.copies[links.singletons] = (self._find_urls / links.found)[links.find_of]
+        self.copies *= self._newness
         self._counts, self._rounds = counts[-1], len(counts) - 1
         is_growing = counts[-1] > 1.04 * counts[len(counts) * 3 // 4 - 1] + 1
         is_growing &= rounds == _ROUNDS and not has_settled
@@ -260,17 +275,12 @@ class Projection:
         chance = sample.chance[pagers.members] + _TINY
         by_list = sum_by(pagers.list_of, worth[pagers.members] * chance)
         usual[pagers.first] = by_list / sum_by(pagers.list_of, chance)
-        copies = np.zeros(len(worth))
-        copies[links.singletons] = (self._find_urls / links.found)[links.find_of]
-        copies *= self._newness
         is_counted = sample.is_named | pagers.is_member  # a guessed id may have no link to it
         known = sample.chance * is_counted * worth + self._implied * usual
-        unseen = copies * self._bundle * usual
+        unseen = self.copies * self.bundle * usual
 
-        by_links = np.isnan(self._id_counts)
-        response = links.response * by_links
-        find_worth = self._mean_by_find(self._bundle * usual)
-        brings, find_value = self._brings(find_worth, response, known.sum() + unseen.sum())
+        by_links, response = np.isnan(self._id_counts), self._response
+        brings, find_value = self._brings(self.bundle * usual, known.sum() + unseen.sum())
         value = usual.copy()
         value[self._open] += self._open_blend.means(
             brings, _UNTRIED_YIELD * self._open_blend.pool.mean(brings)
@@ -278,39 +288,59 @@ class Projection:
 
         at_stake = sum_by(links.find_kind, self._find_urls * find_value, links.kinds)
         noise, skew = links.variances()
-        lists = 1 + (copies * response[self.kinds])[pagers.first]
+        lists = 1 + (self.copies * response[self.kinds])[pagers.first]
         page_values = value[pagers.first] * pagers.chance * lists
-        matters = at_stake > 0.02 * known.sum()
         own = worth[sample.pages]
+        slight = _SLIGHT * own.mean()
         variance = self._stratum_variance(own, brings, value, find_value / self._find_bundle)
         # Unopened pages may yet be like a hub that was discounted.
         if_typical = links.discounted * find_value * response[links.find_kind]
-        like_hubs = sum_by(self.strata, self._unfetched) / self.drawn
+        like_hubs = sum_by(self.strata, self.unfetched) / self.drawn
         if_typical = sum_by(self.strata[sample.pages[links.page]], if_typical, len(variance))
         variance += (if_typical * like_hubs / self.drawn) ** 2
         return Total(
-            known,
-            unseen,
-            variance,
-            at_stake**2 * np.where(by_links, noise, self._id_variances),
-            at_stake**2 * skew * by_links,
-            self._length_variance(page_values),
-            sample.chance_variance(value),
-            page_values,
-            pagers.is_unbounded & (page_values >= _SLIGHT * worth[sample.pages].mean()),
-            self._is_unbounded & (at_stake > _SLIGHT * worth[sample.pages].mean() * self._counts),
-            self._chain_tips(value >= _SLIGHT * worth[sample.pages].mean()),
-            matters & self.is_chain & (self._rounds > _LONG_CHAIN),
+            known=known,
+            unseen=unseen,
+            stratum_variance=variance,
+            recapture_variance=at_stake**2 * np.where(by_links, noise, self._id_variances),
+            skew_variance=at_stake**2 * skew * by_links,
+            length_variance=self._length_variance(page_values),
+            dead_variance=sample.chance_variance(value),
+            tail=_beyond_the_largest(brings * self.stands_for),
+            usual_worth=float(own.mean()),
+            values=value,
+            page_values=page_values,
+            is_open_list=pagers.is_unbounded & (page_values >= slight),
+            is_unbounded=self._is_unbounded & (at_stake > slight * self._counts),
+            chain_tips=self._chain_tips(value >= slight),
+            is_long_chain=(at_stake > 0.02 * known.sum())
+            & self.is_chain
+            & (self._rounds > _LONG_CHAIN),
         )
 
-    def _brings(self, find_worth: Floats, response: Floats, most: float) -> tuple[Floats, Floats]:
+    def leads_to(self, worth: Floats, total: Total) -> Floats:
+        """For an unfetched page: the `worth` of the unseen URLs that it will lead to."""
+        values = np.zeros(len(worth))
+        values[self._open] = self._open_blend.means(self._brings(worth, total.estimate)[0], 0)
+        return values
+
+    @property
+    def _response(self) -> Floats:
+        """By kind: how far more links to it would raise its count."""
+        return np.asarray(self.recapture.response * np.isnan(self._id_counts))
+
+    def _brings(self, worth: Floats, most: float) -> tuple[Floats, Floats]:
         """What one more page would add through its links, by page; and one more URL, by find."""
         links, brings = self.recapture, np.zeros(len(self.sample.pages))
-        new_urls = self._per_page * response[links.find_kind]
+        new_urls = self._per_page * self._response[links.find_kind]
+        find_worth = self._mean_by_find(worth)
         for _ in range(self._rounds):
             prior = _UNTRIED_YIELD * self._find_blend.pool.mean(brings)
             find_value = find_worth + self._find_bundle * self._find_blend.means(brings, prior)
+            before = brings.sum()
             brings = np.minimum(sum_by(links.page, new_urls * find_value, len(brings)), most)
+            if brings.sum() <= before * (1 + _SETTLED):
+                break
         return brings, find_value
 
     def _stratum_variance(
@@ -319,7 +349,7 @@ class Projection:
         """N (N + n) s^2 / n for N unfetched and n fetched pages, with room for a rare large one."""
         at, size, drawn = self._open, len(self.drawn), self.drawn
         strata = self.strata[np.append(at, self.recapture.example)]
-        counts = np.append(self._unfetched[at], self._find_urls * self._find_bundle)
+        counts = np.append(self.unfetched[at], self._find_urls * self._find_bundle)
         values, whole = np.append(value[at], find_value), own + brings
         spread = np.concatenate(
             [
@@ -336,15 +366,20 @@ class Projection:
         excess = np.maximum(self.sample.inlinks - 1.0, 0)
         usual = (sum_by(self.kinds, excess) + 1) / np.bincount(self.kinds)
         scale = (excess * (excess > 2) * ~self.pagers.is_member / usual[self.kinds])[at]
-        popular = self._unfetched[at] * scale * self._open_blend.means(brings, 0)
+        popular = self.unfetched[at] * scale * self._open_blend.means(brings, 0)
         return np.asarray(variance + (sum_by(self.strata[at], popular, size) / drawn**2) ** 2)
 
     def _length_variance(self, page_values: Floats) -> Floats:
         """Open lists vary each on its own, and all together with the few ends that were found."""
         pagers = self.pagers
         deviation = page_values * np.sqrt(pagers.variance)
-        together = sum_by(pagers.stratum, deviation * pagers.is_open)
-        ends = sum_by(pagers.stratum, ~pagers.is_open) + 1
-        return np.asarray(
-            deviation**2 + deviation * pagers.is_open * (together / ends)[pagers.stratum]
-        )
+        shared = deviation * ~pagers.is_measured
+        together = sum_by(pagers.stratum, shared) / (sum_by(pagers.stratum, pagers.is_measured) + 1)
+        return np.asarray(deviation**2 + shared * together[pagers.stratum])
+
+
+def _beyond_the_largest(values: Floats) -> float:
+    """By how much the next record would beat the largest value, by Hill's estimate of the tail."""
+    top = np.sort(np.append(values, np.zeros(_TAIL + 1)))[-_TAIL - 1 :] + _TINY
+    heaviness = min(np.log(top[1:] / top[0]).mean(), _HEAVIEST_TAIL)
+    return float(top[-1] * heaviness / (1 - heaviness))

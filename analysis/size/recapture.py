@@ -98,15 +98,19 @@ class Recapture:
         self._rate = np.where(rate > 0, rate, np.inf)
         return 1 / self._rate
 
-    def measure_skew(self) -> None:
-        """3 Q1 Q3 / (2 Q2^2), which is 1 if all URLs of a kind are equally popular."""
+    def measure_skew(self, in_pager: Mask) -> None:
+        """3 Q1 Q3 / (2 Q2^2), which is 1 if all URLs of a kind are equally popular.
+
+        A paged list shows each entry once, so its links have no skew. `in_pager` is by page.
+        """
         by, source, count = self._triples
         weights = self._weights[by] / self._weight_sums[source] * self._say[source]
         rates, kind = 6 * count * weights.prod(axis=0), self._kind[source[0]]
         rate, squares = sum_by(kind, rates, self.kinds), sum_by(kind, rates**2, self.kinds)
         triples = rate**2 / (squares + 1e-120)
         skew = np.clip(rate / (self.repeat_rate**2 + 1e-60), 1, 20)
-        self.skew = skew ** (triples / (triples + 5))
+        paged = self._by_source(self._typical * in_pager[self.page]) / self._size
+        self.skew = skew ** (triples / (triples + 5) * (1 - self._by_kind(self._say * paged)))
 
     @property
     def shares(self) -> Floats:

@@ -14,17 +14,19 @@ _NUMBER = re.compile(r"([0-9]+)")
 _DAY = re.compile(r"(?<![0-9])((?:19|20)\d\d)([-/])(\d\d)\2(\d\d)(?=[^0-9]{0,6}$)", re.ASCII)
 _NAMED_SEGMENT = re.compile(r"/(?!#(?:/|$))[^/]+")
 _QUERY_VALUE = re.compile(r"=[^&;]*")
+_NAMESPACE = re.compile(r"[/=]([a-z_]+)(?::|%#a)(?![_/]|%#f)")  # of a wiki, as in Talk:Title
 _EXTENSION = re.compile(r"[a-z][a-z#]{0,4}")
 _FILE_TYPE = re.compile(
     r"pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|e?ps|epub|txt|csv|json|xml|rss|atom|ics|vcf|bib|ris|tex"
     r"|png|jpe?g|gif|svg|webp|bmp|tiff?|ico|mp#|m#[av]|wav|ogg|avi|mov|wmv|flv|swf|webm"
     r"|zip|t?gz|bz#|xz|tar|rar|exe|msi|dmg|deb|rpm|iso|jar|apk|css|js|py|ipynb|rst|c|cpp|h"
 )
-_LISTING = re.compile(r"index|list|archiv|categor|tag|term|forum|overview|summary|search|author")
-_CONTENTS = re.compile(r"site.?map|contents$|genindex$|(?:toc|tree|files|classes)$|all(?![aeiouy])")
+_LISTING = re.compile(
+    r"index|list|archiv|categor|tag|term|forum|overview|summary|search|author|site.?map"
+)
 _PAGING = re.compile(
     r"(?<!per)[/?&;@_-](?:page(?:d|_?no|_?num(?:ber)?)?|(?:limit)?start|offset|skip|seite|pagina|pg)"
-    r"[-_=/]?#"
+    r"[-_=/]?#(?![%+])"
 )
 _MAYBE_PAGING = re.compile(r"[?&;](?:from|pn|[pos])=#")
 
@@ -44,7 +46,6 @@ class Hints(NamedTuple):
     parameters: int
     folder: bool
     listing: bool
-    contents: bool
     paging: bool
 
 
@@ -116,7 +117,9 @@ def _spell_masked(origin: str, masked: str) -> tuple[Groups, Hints, int | None]:
     folder, _, name = bare.rpartition("/")
     top = folder[1:].partition("/")[0] or (name if query else "")
     parameters = _QUERY_VALUE.sub("", query) if query else ""
-    shape = hash((_NAMED_SEGMENT.sub("/w", bare), stem[len(bare) :], extension, parameters))
+    namespace = _NAMESPACE.search(masked) if ":" in masked or "%" in masked else None
+    steps, ending = _NAMED_SEGMENT.sub("/w", bare), stem[len(bare) :]
+    shape = hash((steps, ending, extension, parameters, namespace and namespace[1]))
     section = hash((shape, origin, top))
     in_folder = hash((section, folder))
     is_numbered = "#" in masked
@@ -128,7 +131,6 @@ def _spell_masked(origin: str, masked: str) -> tuple[Groups, Hints, int | None]:
         min(query.count("="), 4),
         bare != stem,
         bool(_LISTING.search(f"{top}/{name}?{query}")),
-        bool(_CONTENTS.match(name)),
         bool(paging),
     )
     page = paging or (_MAYBE_PAGING.search(masked) if query else None)

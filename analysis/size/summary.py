@@ -1,17 +1,19 @@
 """All that `analysis.estimate` says about one feed."""
 
+import mimetypes
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 import numpy as np
 
 from analysis.feed.graph import Ids, LinkGraph
 from analysis.feed.reading import Feed
-from analysis.feed.records import Ending, Outcome
+from analysis.feed.records import Ending, Outcome, UrlRecord
+from analysis.feed.state import CrawlState
 from analysis.output import counted, format_table, printable
-from analysis.size.contents import count_documents, count_indexable
 from analysis.size.estimator import Interval
 from analysis.size.paper import (
     NoEstimate,
@@ -24,7 +26,7 @@ from analysis.size.paper import (
 )
 from analysis.size.verdict import (
     ESTIMATE,
-    Uncounted,
+    Omission,
     advice_on,
     feed_size,
     list_uncounted,
@@ -50,7 +52,7 @@ class SiteSize:
     types: tuple[PageType, ...]  # of the content pages, the largest first
     indexable_pages: int  # among the pages fetched
     documents: dict[str, int]  # the files fetched, by media type
-    uncounted: tuple[Uncounted, ...]
+    uncounted: tuple[Omission, ...]
     advice: tuple[str, ...]  # how to get a better answer
     paper: PaperEstimate | None
     paper_reason: str | None  # why the paper's method gives no estimate
@@ -93,9 +95,7 @@ class SiteSize:
         totals: Counter[str] = Counter()
         for each in self.uncounted:
             totals[each.outcome] += each.urls
-        return ", ".join(
-            Uncounted(outcome, "", urls).in_short() for outcome, urls in totals.items()
-        )
+        return ", ".join(Omission(outcome, "", urls).in_short() for outcome, urls in totals.items())
 
 
 def summarize(
@@ -124,15 +124,37 @@ def summarize(
         links=size.links,
         reason=size.reason,
         types=count_types(state, size).types if types is None else types,
-        indexable_pages=count_indexable(state),
-        documents=count_documents(state),
+        indexable_pages=_count_indexable(state),
+        documents=_count_documents(state),
         uncounted=list_uncounted(state),
-        advice=advice_on(feed),
+        advice=advice_on(feed, size),
         paper=paper if isinstance(paper, PaperEstimate) else None,
         paper_reason=paper.reason if isinstance(paper, NoEstimate) else None,
         paper_spread=Spread.of([result for result, _ in runs]) if shuffles > 1 else None,
         table2=table2,
     )
+
+
+def _count_indexable(state: CrawlState) -> int:
+    """Distinct contents among the pages that are not noindex and name no other canonical page."""
+    # A canonical URL outside the crawl is no duplicate within it: staging sites name the live one.
+    return len(
+        {
+            row.content_hash or row.url
+            for row in state.rows_with(Outcome.PAGE)
+            if not row.noindex and (row.canonical == row.url or row.canonical not in state.ids)
+        }
+    )
+
+
+def _count_documents(state: CrawlState) -> dict[str, int]:
+    """The files fetched so far by media type, the most common first."""
+
+    def media_type(row: UrlRecord) -> str:
+        declared = (row.content_type or "").partition(";")[0].strip().lower()
+        return declared or mimetypes.guess_type(urlsplit(row.url).path)[0] or "unknown"
+
+    return dict(Counter(map(media_type, state.rows_with(Outcome.FILE))).most_common())
 
 
 def sampled_links(graph: LinkGraph) -> Ids:

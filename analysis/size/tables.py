@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields
 from typing import TextIO
 
-from analysis.output import format_table, printable, write_csv, write_json
+from analysis.output import counted, format_table, printable, write_csv, write_json
 from analysis.size.paper import QUOTED_ROWS, Spread, Table2Row
 from analysis.size.summary import SiteSize, format_sizes, format_types
 
-LINES_SHOWN = 10  # of causes; --json has them all
+_CAUSES_SHOWN = 3  # --json has them all
 _TABLE2_COLUMNS = [field.name for field in fields(Table2Row)]
 
 
@@ -46,17 +46,21 @@ def format_details(size: SiteSize) -> str:
     """The answer for one site, and what a migration quote needs beside it."""
     so_far = "" if size.complete else " fetched so far"
     documents = ", ".join(f"{count:,} {kind}" for kind, count in size.documents.items())
+    causes, others = size.uncounted[:_CAUSES_SHOWN], size.uncounted[_CAUSES_SHOWN:]
     lines = [
-        size.sentence(),
         f"Distinct indexable pages: {size.indexable_pages:,} of {size.pages_fetched:,}{so_far}.",
         f"Documents{so_far}: {documents or 'none'}.",
-        *(f"Not counted: {each}." for each in size.uncounted[:LINES_SHOWN]),
+        *(f"Not counted: {each}." for each in causes),
     ]
+    if others:
+        urls = sum(each.urls for each in others)
+        lines.append(f"Not counted: {urls:,} more, for {counted(len(others), 'other cause')}.")
     if size.paper_reason:
         lines.append(f"The paper's method gives no estimate: {size.paper_reason}.")
     if size.paper_spread:
         lines.append(_describe_spread(size.paper_spread))
-    return _with_types("\n".join(map(printable, lines)), size)
+    answer = _with_types(size.sentence(), size) + "\n" * bool(size.types)
+    return "\n".join([answer, *map(printable, lines)])
 
 
 def _with_types(text: str, size: SiteSize) -> str:

@@ -10,13 +10,11 @@ from analysis.feed.reading import Feed
 from analysis.feed.records import DISALLOWED, DROPPED, NOT_RUN, Outcome, Sign, UrlRecord
 from analysis.feed.state import CrawlState
 from analysis.output import counted
-from analysis.size.estimator import FEWEST_REQUESTS, SizeEstimate, count_fetched, estimate_size
+from analysis.size.estimator import SizeEstimate, count_fetched, estimate_size
 from analysis.web.firewalls import ADVICE
 
 EXACT, ESTIMATE, AT_LEAST = "exact", "estimate", "at least"
 UNREAD_SITEMAP = "unread_sitemap"
-# With no upper end after so many requests, more of them will hardly bring one.
-MOST_REQUESTS_FOR_AT_LEAST = 2500
 
 _FATES = {
     Outcome.TRAP: "cut as traps",
@@ -36,15 +34,13 @@ _SIGNS = {
 }
 _TOLERATED_UNANSWERED = 0.02  # of the pages: an estimate's interval has room for so many
 _FEWEST_REFUSALS = 10
-_GROWTH = 1.1
-_PATIENCE = 3  # estimates: a list that has just been found soon has its end
 
 # A report asks several times, so an estimate is kept with the log's length at its time.
 _latest: "WeakKeyDictionary[CrawlState, tuple[int, SizeEstimate]]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class Uncounted:
+class Omission:
     """URLs that might have been pages or led to some, and why they are in no total."""
 
     outcome: str
@@ -59,12 +55,12 @@ class Uncounted:
         return f"{counted(self.urls, noun)} {_FATES[self.outcome]}"
 
 
-def list_uncounted(state: CrawlState) -> tuple[Uncounted, ...]:
+def list_uncounted(state: CrawlState) -> tuple[Omission, ...]:
     causes: Counter[tuple[str, str]] = Counter()
     causes.update((row.outcome, row.reason or "") for row in state.rows_with(*UNCOUNTED))
     unread = (sitemap for sitemap in state.sitemaps.values() if sitemap.may_hide_pages)
     causes.update((UNREAD_SITEMAP, sitemap.reason or "") for sitemap in unread)
-    return tuple(Uncounted(*cause, urls) for cause, urls in causes.most_common())
+    return tuple(Omission(*cause, urls) for cause, urls in causes.most_common())
 
 
 def feed_size(feed: Feed) -> SizeEstimate:
@@ -86,7 +82,7 @@ def verdict_on(feed: Feed, size: SizeEstimate) -> str:
     return AT_LEAST if size.reason else EXACT if feed.complete else ESTIMATE
 
 
-def advice_on(feed: Feed) -> tuple[str, ...]:
+def advice_on(feed: Feed, size: SizeEstimate) -> tuple[str, ...]:
     """How to get a better answer than this feed gives."""
     state, advice = feed.state, []
     if state.count(Outcome.BLOCKED):
@@ -97,6 +93,11 @@ def advice_on(feed: Feed) -> tuple[str, ...]:
         if (fault := row.script_fault or NOT_RUN).startswith(NOT_RUN):
             remedy = fault.partition(". ")[2]
             advice.append(remedy or "Crawl again to run the site's scripts.")
+    if size.unchecked and not size.reason:
+        advice.append(
+            f"{size.unchecked:.0%} of the estimate lies in lists that are judged by others like "
+            "them. One far longer than any that was opened would be missed."
+        )
     if feed.is_from_an_earlier_day:
         advice.append("To measure the site as it is today, crawl it with --fresh.")
     return tuple(advice)
@@ -110,46 +111,6 @@ def unanswered_urls(state: CrawlState) -> list[int]:
 
 def has_more_to_ask(feed: Feed) -> bool:
     return not feed.complete or bool(unanswered_urls(feed.state) or _unread_sitemap(feed.state))
-
-
-class LiveSize:
-    """A running crawl's size. It is estimated anew as the crawl grows, so its cost stays level."""
-
-    def __init__(self, feed: Feed) -> None:
-        self._feed = feed
-        self._size: SizeEstimate | None = None
-        self._turns = self._variants = 0
-        self._open_ended = 0  # how many of the latest estimates in a row had no upper end
-
-    def latest(self, *, growth: float = _GROWTH) -> SizeEstimate:
-        turns = self._feed.state.answers
-        if self._size is None or turns > self._turns * growth:
-            self._size, self._turns = _estimate(self._feed), turns
-            self._open_ended = self._open_ended + 1 if self._size.reason else 0
-            self._variants = int(find_content(self._feed.state).is_variant.sum())
-        return self._size
-
-    def content_fetched(self) -> int:
-        """The pages fetched since the latest estimate count as content until the next."""
-        self.latest()
-        return self._feed.state.count(Outcome.PAGE) - self._variants
-
-    def is_enough(self, percent: float) -> bool:
-        """Whether a crawl that was asked for this precision may stop."""
-
-        state = self._feed.state
-        requests = state.count(Outcome.PAGE) + len(state.guesses)
-
-        def suffices(size: SizeEstimate) -> bool:
-            is_hopeless = requests >= MOST_REQUESTS_FOR_AT_LEAST and self._open_ended >= _PATIENCE
-            return size.is_within(percent) or is_hopeless
-
-        # A yes rests on every row, so that it holds for the feed as written.
-        return (
-            state.answers >= FEWEST_REQUESTS
-            and suffices(self.latest())
-            and suffices(self.latest(growth=1))
-        )
 
 
 def _estimate(feed: Feed) -> SizeEstimate:

@@ -1,26 +1,27 @@
 """A site's types, with how many of its content pages each has, fetched or not."""
 
-import math
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from statistics import median
 
 import numpy as np
-from numpy.typing import NDArray
 
 from analysis.content.pages import find_content
 from analysis.content.texts import MainTexts
 from analysis.feed.graph import Ids
 from analysis.feed.records import Outcome
 from analysis.feed.state import CrawlState
+from analysis.size import pooling
+from analysis.size.catalog import FOLDER, MASKED, SECTION, SIBLINGS
 from analysis.size.estimator import Interval, SizeEstimate
-from analysis.types.grouping import number
-from analysis.types.patterns import Spelling, spell
+from analysis.size.pooling import Floats, Pool, examples_of, number_groups, shares_of, sum_by
+from analysis.size.sample import Sample
+from analysis.types.patterns import common_pattern
 from analysis.types.templates import find_templates
 
 NO_TYPE = -1
-_Z = 1.645  # of a 90% interval
-_SPREAD = 0.3  # of the logarithm of a type's share of the pages not fetched, however many were
+NOT_YET_TYPED = "not yet typed"
+_HUB_WEIGHT = 0.1  # of a random draw's: hubs are unlike the URLs that wait
+_MISPLACED = 0.5  # on a logarithmic scale: how far a type's share of the unseen pages may be off
 
 
 @dataclass(frozen=True)
@@ -28,21 +29,21 @@ class PageType:
     name: str
     pattern: str
     examples: tuple[str, ...]
-    words: int  # the median, of the main text
+    words: int | None  # the median, of the main text
     fetched: int
     pages: Interval
 
 
 @dataclass(frozen=True)
 class SiteTypes:
-    types: tuple[PageType, ...]  # the largest first
+    types: tuple[PageType, ...]  # the largest first, but NOT_YET_TYPED last
     type_of: Ids  # by URL id: an index of `types`, for content pages and waiting URLs
 
 
 def count_types(state: CrawlState, size: SizeEstimate) -> SiteTypes:
     """Share the content pages of `size` out among the types."""
     content, words = find_content(state), MainTexts(state).words
-    is_content, shares, total = content.is_content, size.shares, size.content_pages
+    is_content = content.is_content
     type_of = np.full(len(state.urls), NO_TYPE, np.int32)
     pages = np.flatnonzero(is_content)
     rows = [row for page in pages.tolist() if (row := state.rows[page])]
@@ -54,17 +55,24 @@ def count_types(state: CrawlState, size: SizeEstimate) -> SiteTypes:
         [row.title or "" for row in rows],
     )
     type_of[pages] = found.template_of
-    fetched = np.bincount(found.template_of)
-
-    unfetched = np.bincount(found.template_of, np.maximum(shares[pages] - 1, 0)).astype(float)
+    untyped = len(found.templates)  # the index for URLs that no fetched page is like
+    fetched = np.bincount(found.template_of, minlength=untyped + 1)
+    # By URL id and then by type: the pages not fetched that are known, and those that are unseen.
+    shares = (size.shares - size.unseen_shares - is_content).clip(0), size.unseen_shares
+    parts = np.array([sum_by(found.template_of, each[pages], len(fetched)) for each in shares])
     is_waiting = np.equal(state.outcomes, Outcome.WAITING.code) & (content.chance > 0)
-    others = np.flatnonzero(~is_content & (is_waiting | (shares > 0)))
-    if len(others):
-        cases, chances = _guess_types(state, type_of, pages, others)
-        unfetched += np.bincount(cases, shares[others]) @ chances
+    if len(others := np.flatnonzero(~is_content & (is_waiting | (size.shares > 0)))):
+        cases, chances = _guess_types(Sample(state), pages, found.template_of, others)
+        parts += [sum_by(cases, each[others]) @ chances for each in shares]
         type_of[others] = np.where(is_waiting[others], chances.argmax(axis=1)[cases], NO_TYPE)
 
-    counts = _intervals(fetched, unfetched if unfetched.any() else fetched, total)
+    unlike_any = np.flatnonzero(type_of == untyped)
+    is_notable = (size.shares[unlike_any] >= 0.5).any() or parts[
+        :, untyped
+    ].sum() > 0.1 * size.shares.sum()
+    if not (is_notable and len(unlike_any)):  # a few unlikely URLs get no row of their own
+        type_of[unlike_any], fetched, parts = NO_TYPE, fetched[:untyped], parts[:, :untyped]
+    counts = _intervals(fetched, parts[0], parts[1], size.content_pages)
     types = [
         PageType(
             template.name,
@@ -76,70 +84,70 @@ def count_types(state: CrawlState, size: SizeEstimate) -> SiteTypes:
         )
         for index, template in enumerate(found.templates)
     ]
-    order = np.argsort([-each.pages.estimate for each in types], kind="stable")
+    if len(counts) > untyped:
+        likeliest = unlike_any[np.argsort(-shares[0][unlike_any], kind="stable")[:100]]
+        urls = tuple(state.urls[url_id] for url_id in likeliest)
+        types.append(PageType(NOT_YET_TYPED, common_pattern(urls), urls[:3], None, 0, counts[-1]))
+    order = np.argsort([-each.pages.estimate * bool(each.fetched) for each in types], kind="stable")
     place = np.append(np.argsort(order), NO_TYPE).astype(np.int32)
     return SiteTypes(tuple(types[index] for index in order), place[type_of])
 
 
 def _guess_types(
-    state: CrawlState, type_of: Ids, pages: NDArray[np.intp], others: NDArray[np.intp]
-) -> tuple[Ids, NDArray[np.float64]]:
-    """The case that each of the `others` is, and by case the chance of each type.
+    sample: Sample, pages: pooling.Ids, types: Ids, others: pooling.Ids
+) -> tuple[pooling.Ids, Floats]:
+    """The case that each of the `others` is, and by case the chance of each type, or of none.
 
-    The chances are those among fetched pages that are like the URL: first in a broad sense, then
-    in ever narrower ones. Each step starts from the one before, which weighs as much as one page.
+    The chances are those among the fetched `pages` that are most like the URL.
     """
-    linked_from = np.append(type_of, NO_TYPE)[np.array(state.parent)].tolist()
-    numbers: dict[Sequence[Hashable], int] = {}
-    case_of = np.array(
+    as_linked = sample.rows["alias"][sample.nodes]  # before any redirect
+    pages, others = as_linked[pages], as_linked[others]
+    type_by_node = np.zeros(len(sample.rows) + 1, np.intp)
+    type_by_node[pages] = types + 1
+    kind, groups, linked_from = sample.template, sample.groups, type_by_node[sample.referrer]
+    levels = np.array(
         [
-            numbers.setdefault(_likenesses(spell(state.urls[url]), linked_from[url]), len(numbers))
-            for url in (*others.tolist(), *pages.tolist())
-        ],
-        np.int32,
+            kind,
+            *groups[[SECTION, FOLDER, MASKED]],
+            number_groups(kind, np.minimum(sample.popularity, 3)),
+            number_groups(kind, linked_from),
+            number_groups(kind, linked_from, sample.popularity // 2),
+            number_groups(groups[FOLDER], linked_from),
+            groups[SIBLINGS],
+        ]
     )
-    cases, known, types = case_of[: len(others)], case_of[len(others) :], type_of[pages]
-    chances = np.tile(np.bincount(types) / len(pages), (cases.max() + 1, 1))
-    for keys in zip(*numbers, strict=True):
-        group_of = number(keys)
-        seen = np.zeros((group_of.max() + 1, chances.shape[1]))
-        np.add.at(seen, (group_of[known], types), 1)
-        chances += seen[group_of[: len(chances)]]
-        chances /= chances.sum(axis=1, keepdims=True)
-    return cases, chances
-
-
-def _likenesses(url: Spelling, linked_from: int) -> Sequence[Hashable]:
-    shape = (url.family[1], url.is_further_page, url.name.isdigit(), "?" in url.address)
-    return (
-        shape,
-        url.family,
-        (url.family, shape),
-        (url.family, shape, linked_from),
-        (url.family, shape, url.folder),
-        (url.family, shape, url.folder, linked_from),
-    )
+    pool = Pool(levels[:, pages], np.where(sample.rows["sampled"][pages], 1, _HUB_WEIGHT))
+    cases = number_groups(*pool.groups(levels[:, others]))
+    blend = pool.blend(levels[:, others[examples_of(cases)]], leaning=0.5)
+    chances = np.transpose([blend.means(types == each, 0) for each in range(types.max() + 2)])
+    chances[:, -1] = ~chances.any(axis=1)
+    return cases, chances / chances.sum(axis=1, keepdims=True)
 
 
 def _intervals(
-    fetched: NDArray[np.intp], weights: NDArray[np.float64 | np.intp], total: Interval
+    fetched: pooling.Ids, known: Floats, unseen: Floats, total: Interval
 ) -> list[Interval]:
-    """Share the pages not fetched out by `weights`, so that the estimates add up to the total."""
-    known = int(fetched.sum())
-    rest = max(total.estimate - known, 0)
-    shares = weights / weights.sum()
-    rests = np.diff(np.round(np.cumsum(shares) * rest), prepend=0).astype(int)
-    intervals = []
-    for seen, share, more in zip(fetched.tolist(), shares.tolist(), rests.tolist(), strict=True):
-        if total.high is None:
-            intervals.append(Interval(seen + more, seen, None))
-            continue
-        # The doubt about the total and that about the type's share add up as variances do.
-        doubt = _Z * math.sqrt((1 - share) * (_SPREAD**2 + 1 / (seen + 1)))
-        below, above = (
-            math.exp(math.hypot(doubt, math.log(max(end - known, 0.1) / max(rest, 0.1))))
-            for end in (total.low, total.high)
-        )
-        high = min(round(share * max(rest, 0.1) * above), max(total.high - known, 0))
-        intervals.append(Interval(seen + more, seen + int(more / below), seen + max(high, more)))
-    return intervals
+    """By type, from its pages that are fetched, known and unseen. They add up to the `total`."""
+    unfetched = known + unseen
+    shares = shares_of(unfetched if unfetched.any() else fetched)
+    rest = max(total.estimate - int(fetched.sum()), 0)
+    estimates = fetched + np.diff(np.round(np.cumsum(shares) * rest), prepend=0).astype(int)
+
+    # Three errors add as squares. A URL may be of another type, the more likely the fewer of this
+    # one were fetched. Unseen pages may lie elsewhere. And the total may be off.
+    mistyped = np.sqrt((1 - shares) / (fetched + 1))
+    misplaced = np.hypot(mistyped, _MISPLACED * np.sqrt(1 - shares))
+
+    def margin(sign: int, end: int) -> Floats:
+        of_total = (shares_of(unseen) + shares) / 2 * (end - total.estimate)
+        errors = known * np.expm1(sign * mistyped), unseen * np.expm1(sign * misplaced), of_total
+        return np.asarray(np.linalg.norm(errors, axis=0))
+
+    lows = np.maximum(estimates - margin(-1, total.low), fetched).astype(int)
+    highs: list[int | None] = [None] * len(lows)
+    if total.high is None:
+        lows = np.minimum(lows, fetched + (shares * max(total.low - fetched.sum(), 0)).astype(int))
+    else:
+        most = np.maximum(total.high - lows.sum() + lows, estimates)
+        highs = np.minimum(estimates + margin(1, total.high).round(), most).astype(int).tolist()
+    return list(map(Interval, estimates.tolist(), lows.tolist(), highs))

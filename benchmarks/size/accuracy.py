@@ -13,7 +13,7 @@ import argparse
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import partial
 from pathlib import Path
 
@@ -24,8 +24,9 @@ from analysis.feed.graph import LinkGraph
 from analysis.feed.records import Outcome
 from analysis.feed.state import CrawlState
 from analysis.output import format_table
-from analysis.size.estimator import FEWEST_REQUESTS, Interval, estimate_size
+from analysis.size.estimator import Interval, estimate_size
 from analysis.size.paper import PaperEstimate, fit_all_steps
+from analysis.size.progress import ROUGH, LiveSize
 from analysis.size.summary import sampled_links
 from benchmarks.size.copies import SITEMAPS, with_litter, with_sitemap
 from benchmarks.size.fit import model_without
@@ -34,8 +35,6 @@ from benchmarks.size.shapes import SHAPES, generate
 from benchmarks.size.sites import Site, crawl, load_sites, unseen_sites
 
 SHARES = (0.05, 0.1, 0.2)
-WITHIN = 30
-_MOST_REQUESTS = 10_000  # on a generated site
 _COLUMNS = ["pages error", "held", "high/low", "links error", "held", "high/low"]
 _COPIES = {
     "16 in flight": lambda site, rng: site,
@@ -63,13 +62,13 @@ def error(ratios: ArrayLike) -> str:
     return f"{np.exp(np.abs(np.log(ratios)).mean()):.3f}"
 
 
-def stop_within(site: Site | GeneratedSite, seed: int, most: float = math.inf) -> tuple[Score, int]:
-    """Where `size` stops, asked whenever the requests have grown by a tenth, as in a crawl."""
-    model, checks = model_without(site.name), FEWEST_REQUESTS * 1.1 ** np.arange(200)
-    for requests, state in crawl(site, checks, model, seed=seed, in_flight=2):
-        size = estimate_size(state, model=model)
-        if size.is_within(WITHIN) or requests >= most:
-            return Score.of(size.pages, site.pages), math.ceil(requests)
+def stop_within(site: Site | GeneratedSite, seed: int) -> tuple[Score, int]:
+    """The answer of `size`, and its requests. A site that it crawls to the end is exact."""
+    model, size = model_without(site.name), None
+    for requests, state in crawl(site, range(1, 2 * site.pages), model, seed=seed, in_flight=2):
+        size = size or LiveSize(state, lambda: None, model)
+        if size.is_enough(ROUGH):
+            return Score.of(size.content_pages(), site.pages), int(requests)
     return Score(1, 1, 1), site.pages
 
 
@@ -137,10 +136,7 @@ def large(_: list[Site], seeds: int) -> str:
     rows, everything = [], []
     for name in SHAPES:
         sites = (generate(name, seed) for seed in range(seeds))
-        runs = [
-            (*stop_within(site, seed, _MOST_REQUESTS), site.pages)
-            for seed, site in enumerate(sites)
-        ]
+        runs = [(*stop_within(site, seed), site.pages) for seed, site in enumerate(sites)]
         scores, requests, pages = zip(*runs, strict=True)
         rows.append(
             [name, pages[0], *_stop_cells(scores), round(np.median(requests)), max(requests)]
@@ -155,12 +151,9 @@ def mixtures(_: list[Site], seeds: int) -> str:
     """Where `size` stops on 20 random sites for each seed, of 50,000 to 2,000,000 items."""
     sizes = np.geomspace(50_000, 2_000_000, 20 * seeds).astype(int).tolist()
     sites = (generate("mixture", 100 + seed, items) for seed, items in enumerate(sizes))
-    scores, requests = zip(*(stop_within(site, 0, _MOST_REQUESTS) for site in sites), strict=True)
+    scores, requests = zip(*(stop_within(site, 0) for site in sites), strict=True)
     row = [len(sizes), *_stop_cells(scores), round(np.median(requests)), max(requests)]
-    in_time = f"{np.mean(np.array(requests) <= 2500):.0%}"
-    return format_table(
-        ["stops", *_STOP_COLUMNS, "requests: median", "most", "by 2,500"], [[*row, in_time]]
-    )
+    return format_table(["stops", *_STOP_COLUMNS, "requests: median", "most"], [row])
 
 
 def _scores(
@@ -187,13 +180,14 @@ def _cells(scores: Sequence[tuple[Score, Score]]) -> list[str]:
     ]
 
 
-_STOP_COLUMNS = ["error", "worst", "held", "missed by 2x"]
+_STOP_COLUMNS = ["error", "worst", "held", "missed by 2x", "high/low", "at least"]
 
 
 def _stop_cells(scores: Sequence[Score]) -> list[str | int]:
-    ratios, misses = np.array([(score.ratio, score.miss) for score in scores]).T
+    ratios, misses, widths = np.array([astuple(score) for score in scores]).T
     worst = np.maximum(ratios, 1 / ratios).max()
-    return [error(ratios), f"{worst:.2f}", f"{np.mean(misses == 1):.0%}", int((misses > 2).sum())]
+    cells = [error(ratios), f"{worst:.2f}", f"{np.mean(misses == 1):.0%}", int((misses > 2).sum())]
+    return [*cells, f"{np.median(widths):.2f}", int(np.isinf(widths).sum())]
 
 
 PARTS = {part.__name__: part for part in (baselines, shares, copies, within, large, mixtures)}

@@ -6,7 +6,6 @@ example:
 
 import argparse
 import json
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
@@ -20,23 +19,24 @@ import numpy as np
 from numpy.random import Generator
 
 from analysis.feed.graph import LinkGraph
-from analysis.size.estimator import FEWEST_PAGES, Measure, links_by_node
-from analysis.size.model import MODEL_PATH, Model, Network, Weights, load_model
-from analysis.size.projection import Projection
-from analysis.size.sample import Sample
+from analysis.order.hubs import FEATURES
+from analysis.size.estimator import Measure, links_by_node, measure_content
+from analysis.size.model import MODEL_PATH, Model, Weights, load_model
+from analysis.size.progress import BUDGET
 from benchmarks.size.calibration import Case, calibrate
 from benchmarks.size.copies import SITEMAPS, with_fewer_hubs, with_litter, with_sitemap
 from benchmarks.size.generated import GeneratedSite
 from benchmarks.size.shapes import SHAPES, generate
 from benchmarks.size.sites import Site, crawl, load_sites, unseen_sites
-from benchmarks.size.training import UNTRAINED, Lesson, train
+from benchmarks.size.training import Lesson, train
 
 FOLDS = 4
 FOLDS_PATH = Path(__file__).with_name("folds.json")
 FIRST_SEED = 1000  # of the generated sites. The accuracy benchmark uses lower ones.
-_MIXTURES = 24
-_NO_WEIGHTS = Weights({}, {}, {}, {})
+_MIXTURES = 16
+_NO_WEIGHTS = Weights({}, {})
 _Item = TypeVar("_Item")
+_Order = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -66,21 +66,21 @@ def main() -> None:
     save(sites, list(map(Model, orders, *weights)))
 
 
-def fit_orders(sites: list[Site], rng: Generator) -> list[Network]:
-    """The second round learns from the crawls that the first round's networks make."""
-    orders, lessons = [UNTRAINED] * FOLDS, defaultdict(list)
+def fit_orders(sites: list[Site], rng: Generator) -> list[_Order]:
+    """The second round learns from the crawls that the first round's weights make."""
+    orders, lessons = [dict.fromkeys(FEATURES, 0.0)] * FOLDS, defaultdict(list)
     for copies in (_originals(sites), _copies(sites, rng)):
         for fold, site, _ in copies:
             stops = np.geomspace(3, min(site.pages / 5, 450), 14) * rng.uniform(0.85, 1, 14)
             model = Model(orders[fold], _NO_WEIGHTS, _NO_WEIGHTS)
-            for _, state in crawl(site, stops, model, seed=rng.integers(1000), in_flight=4):
+            for _, state in crawl(site, sorted(stops), model, seed=rng.integers(1000), in_flight=4):
                 lessons[fold].append(Lesson.of(site, state, orders[fold], rng))
-        orders = by_fold(lessons, lambda kept: train(kept, rng))
+        orders = by_fold(lessons, train)
     return orders
 
 
 def gather_cases(
-    sites: list[Site], orders: list[Network], rng: Generator
+    sites: list[Site], orders: list[_Order], rng: Generator
 ) -> list[dict[int, list[Case]]]:
     """For pages and for links. Each site is crawled in an order that was fitted without it."""
     cases = [defaultdict(list), defaultdict(list)]
@@ -91,27 +91,26 @@ def gather_cases(
 
 
 def cases_of(
-    site: Site | GeneratedSite, order: Network, weight: float, rng: Generator
+    site: Site | GeneratedSite, order: _Order, weight: float, rng: Generator
 ) -> Iterator[tuple[int, Case]]:
     """Along one crawl: 0 with a case of its pages, and 1 with one of its links."""
-    first, last = np.clip(0.02 * site.pages, 15, 50), min(0.7 * site.pages, 2500)
+    first, last = np.clip(0.02 * site.pages, 15, 50), min(0.5 * site.pages, BUDGET)
     stops = first * 1.25 ** (np.arange(30) + rng.random())
     model, seed = Model(order, _NO_WEIGHTS, _NO_WEIGHTS), rng.integers(1000)
     in_flight = rng.choice([2, 2, 8])
     for requests, state in crawl(site, stops[stops <= last], model, seed=seed, in_flight=in_flight):
-        if len((sample := Sample(state)).pages) < FEWEST_PAGES:
+        if not (pages := measure_content(state, None)):
             continue
-        projection = Projection(sample)
-        pages = Measure(projection, np.ones(len(sample.rows)), 0)
         has_interval = pages.reason is None
         # What counts most is the estimate near the moment at which `size` should stop.
-        usual_stop = min(0.12 * site.pages, 800)
+        usual_stop = min(0.12 * site.pages, 1200)
         nearness = np.exp(-(np.log(requests / usual_stop) ** 2) / 2) * (1 if has_interval else 0.5)
         shapes_interval = has_interval and isinstance(site, Site)
-        yield 0, Case(pages.terms(), site.pages, weight * nearness, shapes_interval, requests)
+        yield 0, Case(pages.terms(), site.pages, weight * nearness, shapes_interval)
         if site.links:
-            links = Measure(projection, links_by_node(projection, LinkGraph.of(state)), 0)
-            yield 1, Case(links.terms(), site.links, weight * nearness, shapes_interval, requests)
+            worth = links_by_node(pages.projection, LinkGraph.of(state))
+            links = Measure(pages.projection, worth, 0)
+            yield 1, Case(links.terms(), site.links, weight * nearness, shapes_interval)
 
 
 def _originals(sites: list[Site]) -> Iterator[tuple[int, Site, float]]:
@@ -146,14 +145,9 @@ def by_fold(items: dict[int, list[_Item]], fit: Callable[[list[_Item]], object])
 
 def save(sites: list[Site], models: list[Model]) -> None:
     names = [site.name for site in sites]
-    _write(MODEL_PATH, asdict(models[-1]))
-    _write(FOLDS_PATH, [asdict(Fold(names[k::FOLDS], models[k])) for k in range(FOLDS)])
-
-
-def _write(path: Path, content: object) -> None:
-    """JSON with each list of numbers on one line."""
-    text = json.dumps(content, indent=2)
-    path.write_text(re.sub(r"\[[-\d.,\s]+\]", lambda m: json.dumps(json.loads(m[0])), text) + "\n")
+    MODEL_PATH.write_text(json.dumps(asdict(models[-1]), indent=2) + "\n")
+    folds = (json.dumps(asdict(Fold(names[k::FOLDS], models[k]))) for k in range(FOLDS))
+    FOLDS_PATH.write_text("[\n" + ",\n".join(folds) + "\n]\n")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from typing import TypeVar, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
@@ -131,15 +132,57 @@ def directory(site: GeneratedSite, items: int) -> None:
 
 @_shape(200_000)
 def encyclopedia(site: GeneratedSite, items: int) -> None:
-    """No list at all: articles link to each other, and some are far more popular."""
-    articles = site.add_numbered(items, "/entry/{}", 0.6)
-    popularity = site.rng.lognormal(0, 1, items)
-    targets = site.draw_owners(items, popularity, 20)
-    articles.links.append(lambda i: [site.link(articles, k) for k in targets[i] if k >= 0])
-    site.menu.append(site.link(articles, 0))
-    sources, places = np.nonzero(targets >= 0)
-    graph = csr_array((np.ones(len(sources)), (sources, targets[sources, places])), (items,) * 2)
-    site.pages -= items - len(breadth_first_order(graph, 0, return_predecessors=False))
+    """No list at all: numbered articles link to each other, and some are far more popular."""
+    _cross_link(site, site.add_numbered(items, "/entry/{}", 0.6), site.rng.lognormal(0, 1, items))
+
+
+@_shape(100_000)
+def wiki(site: GeneratedSite, items: int) -> None:
+    """The same with titles, which cannot be guessed, and a popularity that is more unequal."""
+    _cross_link(site, site.add(items, "/wiki/{}"), site.rng.lognormal(0, 1.3, items))
+
+
+@_shape(100_000)
+def zipf_wiki(site: GeneratedSite, items: int) -> None:
+    _cross_link(site, site.add(items, "/wiki/{}"), site.zipf(items, 0.9))
+
+
+@_shape(400_000)
+def outlet(site: GeneratedSite, items: int) -> None:
+    """One of 600 categories holds most products, and nothing but its pager tells it apart."""
+    products, sizes = site.add(items, "/p/{}"), np.ones(items // 667 + 2)
+    sizes[site.rng.integers(len(sizes))] = 1.5 * len(sizes)
+    categories = site.add_lists(products, site.draw_owners(items, sizes), "/c/{}", Pager())
+    site.add_index(categories, "/c/")
+
+
+@_shape(80_000)
+def threads(site: GeneratedSite, items: int) -> None:
+    """A forum whose pagers hide their ends. A few threads run to thousands of pages."""
+    topics, pager = site.add(items, "/t/{}"), Pager("/page-{}")
+    site.paginate(topics, pager, np.minimum(site.rng.zipf(2.2, items), 3000))
+    site.show(site.add_lists(topics, site.draw_owners(items, site.zipf(25)), "/f/{}", pager))
+
+
+@_shape(600_000)
+def gallery(site: GeneratedSite, items: int) -> None:
+    """Lists of lists of lists: members, their albums and their photos, all of skewed sizes."""
+    photos, pager = site.add(items, "/photo/{}"), Pager(per_page=30)
+    site.link_neighbours(photos)
+    owners = np.sort(site.draw_owners(items, site.rng.lognormal(0, 1.2, items // 50 + 1))[:, 0])
+    albums = site.add_lists(photos, owners, "/album/{}", pager)
+    owners = site.draw_owners(albums.count, site.zipf(items // 240 + 1, 0.8))
+    site.add_index(site.add_lists(albums, owners, "/member/{}", pager), "/members", pager)
+
+
+@_shape(500_000)
+def flat_shop(site: GeneratedSite, items: int) -> None:
+    """Departments, categories and products are all spelled alike."""
+    products = site.add(items, "/{}")
+    owners = site.draw_owners(items, site.rng.lognormal(0, 1, items // 625 + 1))
+    categories = site.add_lists(products, owners, "/{}-a", Pager(per_page=30))
+    site.show(site.add_lists(categories, _runs(categories, 30), "/{}-b"))
+    site.link_related(products, 4, skew=2)
 
 
 @_shape(80_000)
@@ -233,6 +276,16 @@ def _add_collection(site: GeneratedSite, name: str, count: int) -> None:
         site.link_related(items, one_of(2, 5, 10), one_of(1, 2, 4))
     if rng.random() < 0.3:
         site.add_views(items, one_of("{path}~print", f"/{name}-photo/{{slug}}"), one_of(1, 0.3))
+
+
+def _cross_link(site: GeneratedSite, articles: Pages, popularity: NDArray[np.float64]) -> None:
+    count = articles.count
+    targets = site.draw_owners(count, popularity, 20)
+    articles.links.append(lambda i: [site.link(articles, k) for k in targets[i] if k >= 0])
+    site.menu.append(site.link(articles, 0))
+    sources, places = np.nonzero(targets >= 0)
+    graph = csr_array((np.ones(len(sources)), (sources, targets[sources, places])), (count,) * 2)
+    site.pages -= count - len(breadth_first_order(graph, 0, return_predecessors=False))
 
 
 def _runs(pages: Pages, length: int) -> Numbers:

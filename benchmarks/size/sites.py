@@ -1,7 +1,6 @@
 """A site as a link graph, which answers a replayed crawl."""
 
 import csv
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -128,8 +127,9 @@ class Site:
 def crawl(
     site: Site | GeneratedSite, stops: Iterable[float], model: Model, *, seed: int, in_flight: int
 ) -> Iterator[tuple[float, CrawlState]]:
-    """Replay `sitemeasure size`, and yield its state after each of these numbers of requests."""
-    state, stops = CrawlState([site.start]), deque(sorted(stops))
+    """Replay `sitemeasure size`, and yield its state at each of these rising request counts."""
+    state, stops = CrawlState([site.start]), iter(stops)
+    stop = next(stops, None)
     sitemaps = [SitemapRecord("sitemap", entries=tuple(site.sitemap))]
     records = replay(
         state,
@@ -141,9 +141,10 @@ def crawl(
         model=model,
     )
     for requests, _ in enumerate(records, start=1):
-        while stops and requests >= stops[0] and state.count(Outcome.WAITING):
-            yield stops.popleft(), state
-        if not stops:
+        while stop is not None and requests >= stop and state.count(Outcome.WAITING):
+            yield stop, state
+            stop = next(stops, None)
+        if stop is None:
             return
 
 

@@ -23,8 +23,8 @@ from analysis.feed.state import CrawlState
 from analysis.feed.writing import FeedWriter
 from analysis.order.replay import replay
 from analysis.output import format_table
+from analysis.size.progress import LiveSize
 from analysis.size.summary import summarize
-from analysis.size.verdict import LiveSize
 from benchmarks import nginx
 from benchmarks.corpus import manual
 from benchmarks.crawl.speed import CONNECTIONS, wget2
@@ -55,10 +55,10 @@ def crawl_cost(pages: int) -> float:
     """CPU seconds in the frontier and the live estimate, beyond those of a breadth-first crawl."""
 
     def ours() -> None:
-        feed = Feed.new(Path(), Manifest(site="site.test", starts=[address(0)]))
-        state, size = feed.state, LiveSize(feed)
+        state = CrawlState([address(0)])
+        size = LiveSize(state, lambda: None)
         for _ in replay(state, partial(fetch, pages), in_flight=_IN_FLIGHT):
-            size.latest()
+            size.content_pages()
 
     return _seconds(ours) - _seconds(lambda: sum(1 for _ in _breadth_first(pages)))
 

@@ -1,4 +1,4 @@
-"""Fitting the order's network to what each waiting URL would have shown, by Poisson regression."""
+"""Fitting the order's weights to what each waiting URL would have shown, by Poisson regression."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,20 +11,13 @@ from analysis.feed.records import Outcome
 from analysis.feed.state import CrawlState
 from analysis.order.hubs import FEATURES, Tally, promise
 from analysis.size.catalog import SIBLINGS, Catalog
-from analysis.size.model import Network
 from analysis.size.sample import Sample
 from benchmarks.size.sites import Site
 
-Floats = NDArray[np.float32]
-
-_RUNS, _UNITS = 3, 8  # the mean of several runs is steadier than one run with all the units
-_STEPS, _BATCH = 1200, 1024
-_RATE, _DECAY, _DROPOUT = 0.005, 1.5, 0.05
+_STEPS, _RIDGE = 25, 1e-3
 _BEST, _DRAWN = 32, 80
 _NEXT_STEP = 0.4  # the credit for what a URL's best find would show in turn
 _DAMPING = 0.6  # keeps a few huge index pages from ruling the fit
-
-UNTRAINED = Network({name: [0] for name in FEATURES}, [0], [0])
 
 
 @dataclass(frozen=True)
@@ -35,15 +28,15 @@ class Lesson:
     gains: NDArray[np.float32]
 
     @classmethod
-    def of(cls, site: Site, state: CrawlState, network: Network, rng: Generator) -> "Lesson":
-        """Those that `network` favours, and others drawn mostly from the smaller groups."""
+    def of(cls, site: Site, state: CrawlState, order: dict[str, float], rng: Generator) -> "Lesson":
+        """Those that `order` favours, and others drawn mostly from the smaller groups."""
         waiting = np.flatnonzero(np.array(state.outcomes) == Outcome.WAITING.code)
         features = Tally(Sample(state)).describe(state, waiting)
         catalog = Catalog.of(state)
         siblings = catalog.rows["groups"][catalog.nodes(waiting), SIBLINGS]
         odds = np.bincount(siblings)[siblings] ** -0.6
         drawn = rng.choice(len(waiting), _DRAWN, p=odds / odds.sum())
-        chosen = np.union1d(np.argsort(-promise(features, network))[:_BEST], drawn)
+        chosen = np.union1d(np.argsort(-promise(features, order))[:_BEST], drawn)
         gains = _gains(site, state)[waiting[chosen]] ** _DAMPING
         return cls(features[chosen], gains.astype(np.float32))
 
@@ -61,46 +54,18 @@ def _gains(site: Site, state: CrawlState) -> NDArray[np.float64]:
     return (finds + _NEXT_STEP * best_next[site.final])[nodes]
 
 
-def train(lessons: Sequence[Lesson], rng: Generator) -> Network:
+def train(lessons: Sequence[Lesson]) -> dict[str, float]:
+    """By Newton's method, with short steps at first. The constant is of no use for ranking."""
     features = np.vstack([lesson.features for lesson in lessons])
+    features = np.column_stack([features, np.ones(len(features))])
     gains = np.concatenate([lesson.gains for lesson in lessons])
     # Each lesson counts alike, however rich its moment was.
-    weights = np.concatenate([np.full_like(x.gains, 1 / (x.gains.mean() + 0.5)) for x in lessons])
-    centre, scale = features.mean(axis=0, dtype=float), features.std(axis=0, dtype=float) + 0.05
-    inputs = ((features - centre) / scale).astype(np.float32)
-    firsts, lasts = zip(*(_run(inputs, gains, weights, rng) for _ in range(_RUNS)), strict=True)
-
-    first = np.hstack(firsts)
-    slopes = first[:-1] / scale[:, None]
-    outputs = np.concatenate([last[:-1] for last in lasts]).astype(float) / _RUNS
-    return Network(
-        dict(zip(FEATURES, slopes.round(3).tolist(), strict=True)),
-        (first[-1] - centre @ slopes).round(3).tolist(),
-        outputs.round(3).tolist(),
-    )
-
-
-def _run(inputs: Floats, gains: Floats, weights: Floats, rng: Generator) -> list[Floats]:
-    """The two layers. Each has a row of weights per input, and then its biases."""
-    first = rng.standard_normal((len(FEATURES) + 1, _UNITS), np.float32) / 8
-    last = rng.standard_normal(_UNITS + 1, np.float32) / 50
-    moments = [(layer, np.zeros_like(layer), np.zeros_like(layer)) for layer in (first, last)]
-    for step in range(1, _STEPS + 1):
-        batch = rng.integers(len(inputs), size=_BATCH)
-        kept = (rng.random(len(FEATURES)) > _DROPOUT) / np.float32(1 - _DROPOUT)
-        given = inputs.take(batch, axis=0) * kept
-        hidden = np.maximum(given @ first[:-1] + first[-1], 0)
-        expected = np.exp(np.minimum(hidden @ last[:-1] + last[-1], 6))
-        errors = weights[batch] * (expected - gains[batch]) / _BATCH
-        back = np.outer(errors, last[:-1]) * (hidden > 0)
-        gradients = (
-            np.vstack([given.T @ back, back.sum(axis=0)]),
-            np.append(errors @ hidden, errors.sum()),
-        )
-        rate = _RATE * min(step / 50, 1, 2 * (1 - step / _STEPS))
-        for (layer, mean, square), gradient in zip(moments, gradients, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            layer[:-1] *= 1 - rate * _DECAY
-            layer -= rate * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
-    return [first, last]
+    says = np.concatenate([np.full(len(x.gains), 1 / (x.gains.mean() + 0.5)) for x in lessons])
+    says /= says.sum()
+    weights, ridge = np.zeros(features.shape[1]), np.diag(_RIDGE * features.var(axis=0) + 1e-9)
+    for _ in range(_STEPS):
+        expected = np.exp(np.minimum(features @ weights, 6))
+        gradient = features.T @ (says * (gains - expected)) - ridge @ weights
+        step = np.linalg.solve((features.T * says * expected) @ features + ridge, gradient)
+        weights += step / max(np.abs(features @ step).max() / 4, 1)
+    return dict(zip(FEATURES, weights[:-1].round(2).tolist(), strict=True))

@@ -80,8 +80,8 @@ def score_counts(root: Path, kinds: dict[str, str]) -> Iterator[Count]:
             for kind, pages in truth.items():
                 if kind and pages >= LARGE * truth.total():
                     # A type counts for a kind as far as its fetched pages are of that kind.
-                    parts = [(t.pages, pairs[kind, t.name] / t.fetched) for t in size.types]
-                    parts = [(count, share) for count, share in parts if share]
+                    met = [each for each in size.types if pairs[kind, each.name]]
+                    parts = [(each.pages, pairs[kind, each.name] / each.fetched) for each in met]
                     estimate = max(sum(count.estimate * share for count, share in parts), 1)
                     low = sum(count.low * share for count, share in parts)
                     high = sum((count.high or math.inf) * share for count, share in parts)

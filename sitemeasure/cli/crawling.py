@@ -23,7 +23,7 @@ class SizeCommand:
     """Tell how big a site is, crawling only as far as it takes.
 
     The crawl stops once the 90% interval of the content pages lies within 30% of their estimate,
-    or as --within says.
+    and within 2,500 requests in any case. With a smaller --within it goes on until that is met.
 
     examples:
       sitemeasure size example.org

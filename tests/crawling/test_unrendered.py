@@ -36,7 +36,7 @@ def test_each_sign_makes_it_at_least(serve, crawl, no_browser, routes, sign):
     feed = crawl(serve(routes)).feed
     size = feed_size(feed)
     assert sign in size.reason and size.content_pages.high is None
-    assert "No Chrome or Chromium" in advice_on(feed)[0]
+    assert "No Chrome or Chromium" in advice_on(feed, feed_size(feed))[0]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,10 @@ def test_always_needs_a_browser(serve, crawl, no_browser):
 
 def test_a_browser_that_does_not_start_is_named(serve, crawl):
     feed = crawl(serve(with_menu(3)), SITEMEASURE_BROWSER="false").feed
-    assert feed_size(feed).pages.estimate == 3 and "did not start" in advice_on(feed)[0]
+    assert (
+        feed_size(feed).pages.estimate == 3
+        and "did not start" in advice_on(feed, feed_size(feed))[0]
+    )
 
 
 def test_no_plan_stands_on_shells(serve, crawl, commands):

@@ -8,7 +8,7 @@ from analysis import command, estimate
 from analysis.feed.log import LOG_NAME
 from analysis.feed.reading import Feed
 from analysis.feed.records import Ending, Outcome, UrlRecord
-from analysis.size.history import estimate_history
+from analysis.size.progress import estimate_history
 from analysis.size.summary import summarize
 from tests.feeds import ORIGIN, page, write_feed
 

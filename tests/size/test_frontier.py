@@ -14,7 +14,7 @@ def drain(frontier, state):
 
 
 def test_the_model_has_weights_for_todays_features():
-    assert tuple(load_model().order.weights) == FEATURES
+    assert tuple(load_model().order) == FEATURES
 
 
 def test_hubs_go_first(site, shop):

@@ -15,6 +15,9 @@ from tests.feeds import ORIGIN
         ("/docs/one.html", "/docs/one.pdf", 0),
         ("/docs/one", "/docs/one?print=1", 0),
         ("/docs/one", "/docs/1", 0),
+        ("/wiki/Title", "/wiki/Talk:Title", 0),
+        ("/wiki/File%3AOne", "/wiki/User%3AOne", 0),
+        ("/wiki/Title", "/wiki/Title:_A_Sequel", 4),
     ],
 )
 def test_urls_share_their_groups_from_coarse_to_fine(one, other, levels_shared):
@@ -32,7 +35,8 @@ def test_urls_share_their_groups_from_coarse_to_fine(one, other, levels_shared):
         ("/forum.php?f=3&start=50", "paging", True),
         ("/homepage-2", "paging", False),
         ("/guide/index.html", "folder", True),
-        ("/site-map", "contents", True),
+        ("/site-map", "listing", True),
+        ("/w?title=Special:Log&page=10%25+off", "paging", False),
     ],
 )
 def test_hints(path, hint, expected):

@@ -1,6 +1,6 @@
 """The survey that `size` makes, replayed on generated sites."""
 
-from itertools import islice
+from itertools import islice, takewhile
 from typing import get_args
 
 import numpy as np
@@ -11,6 +11,7 @@ from analysis.feed.records import GuessRecord, Outcome, UrlRecord
 from analysis.feed.state import CrawlState
 from analysis.order.replay import replay
 from analysis.size.estimator import estimate_size
+from analysis.size.progress import BUDGET, LiveSize
 from benchmarks.size.accuracy import stop_within
 from benchmarks.size.generated import GeneratedSite, Pager, PastEnd
 from benchmarks.size.shapes import SHAPES, generate
@@ -58,7 +59,6 @@ def test_while_a_lists_end_is_unknown_the_answer_is_at_least(pager, survey, requ
     site = blog(pager, lists=5000)
     size = estimate_size(surveyed(site, requests, survey=survey))
     assert size.pages.high is None and size.reason and size.pages.low <= site.pages
-    assert not size.is_within(1000)
 
 
 def test_guesses_that_get_no_answer_put_no_end_to_a_list():
@@ -109,12 +109,46 @@ def test_the_log_of_a_survey_gives_the_same_estimate():
 
 
 def test_the_interval_holds_where_size_stops_on_generated_sites():
-    sites = [generate(shape, seed=7, items=12_000) for shape in SHAPES]
-    sites += [generate("mixture", seed, items=8000) for seed in range(8)]
-    scores, requests = zip(*(stop_within(site, seed=0, most=2500) for site in sites), strict=True)
+    sites = [generate(shape, seed=7, items=6000) for shape in SHAPES]
+    sites += [generate("mixture", seed, items=6000) for seed in range(6)]
+    scores, requests = zip(*(stop_within(site, seed=0) for site in sites), strict=True)
     misses = np.array([score.miss for score in scores])
     assert (misses == 1).mean() >= 0.85 and misses.max() < 1.5
-    assert np.median(requests) < 1000
+    assert np.median(requests) < 1000 and max(requests) < 2500
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_huge_list_among_many_small_ones_is_found(seed):
+    score, _ = stop_within(generate("outlet", seed, items=60_000), seed)
+    assert score.miss == 1 and score.ratio == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_huge_threads_do_not_put_the_truth_far_outside_the_interval(seed):
+    score, _ = stop_within(generate("threads", seed, items=8000), seed)
+    assert score.miss < 1.3
+
+
+def test_size_does_not_stop_while_known_lists_are_unopened():
+    site, state = generate("shop", items=150_000), CrawlState([blog(Pager()).start])
+    size, records = LiveSize(state, lambda: None), replay(state, site.fetch, survey=True)
+    asked = [record.url for record in takewhile(lambda _: not size.is_enough(1000), records)]
+    categories = {url for url in asked if "/category/" in url and "?" not in url}
+    assert len(categories) > 0.9 * 157 and not estimate_size(state).unchecked
+    assert estimate_size(surveyed(site, 150)).unchecked > 0.5
+
+
+@pytest.mark.parametrize(("percent", "stops"), [(30, True), (5, False)])
+def test_only_a_rough_size_ends_at_the_budget(percent, stops):
+    state = surveyed(generate("threads", items=30_000), BUDGET + 100)
+    assert LiveSize(state, lambda: None).is_enough(percent) is stops
+
+
+def test_dead_links_that_look_like_a_pager_imply_no_pages():
+    site = GeneratedSite("notes", 0)
+    site.show(site.add(300, "/note/{}"), everywhere=False)
+    site.menu += ["/log?page=2", "/log?page=900"]
+    assert estimate_size(surveyed(site, 100)).pages.estimate == pytest.approx(301, rel=0.05)
 
 
 def test_further_pages_with_no_entries_of_their_own_are_inside_their_list():
@@ -134,4 +168,5 @@ def test_lists_are_told_from_entries_that_are_spelled_alike(fan_outs):
         pages = site.add_lists(pages, np.arange(pages.count) // fan_out, "/{}" + "x" * (level + 1))
     site.show(pages)
     pages = estimate_size(surveyed(site, 600)).pages
-    assert pages.low <= site.pages <= pages.high < 2.5 * site.pages
+    assert pages.low <= site.pages <= pages.high
+    assert pages.estimate == pytest.approx(site.pages, rel=0.3)

@@ -5,7 +5,11 @@ import json
 import pytest
 
 import sitemeasure
+from analysis.feed.state import CrawlState
+from analysis.size.estimator import estimate_size
+from analysis.types.counting import NOT_YET_TYPED, count_types
 from sitemeasure.cli import main
+from tests.feeds import ORIGIN, page
 from tests.server import Server, links, word
 
 STORIES, PEOPLE = 300, 100
@@ -67,3 +71,16 @@ def test_waiting_urls_get_types_and_the_counts_add_up(crawl):
     waiting = feed.urls.query("outcome == 'waiting' and not url.str.endswith('/copy')")
     assert len(waiting) > 300
     assert list(waiting["type"]) == [f"{url.split('/')[3]} pages" for url in waiting["url"]]
+
+
+def test_urls_that_are_like_no_fetched_page_are_not_yet_typed():
+    state = CrawlState([f"{ORIGIN}/"])
+    stories, people = ([f"/{name}/{word(n)}" for n in range(200)] for name in ("story", "people"))
+    state.add(page("/", *stories, *people))
+    for path in stories[:30]:
+        state.add(page(path, "/"))
+    size = estimate_size(state)
+    *typed, untyped = count_types(state, size).types
+    assert (untyped.name, untyped.pattern, untyped.fetched) == (NOT_YET_TYPED, "/people/…", 0)
+    assert untyped.pages.estimate == pytest.approx(200, rel=0.1)
+    assert sum(each.pages.estimate for each in (*typed, untyped)) == size.content_pages.estimate
