@@ -18,7 +18,7 @@ from analysis.feed.reading import Feed
 from analysis.feed.records import Link, LinkKind, Outcome, UrlRecord
 from analysis.feed.state import NO_URL
 from analysis.size.verdict import feed_size
-from analysis.types.counting import NO_TYPE, count_types
+from analysis.types.counting import NO_TYPE, content_templates, count_types
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -46,8 +46,14 @@ class Tables:
     def _types(self) -> pa.Array:
         """By URL id: the name of its type, if it has one."""
         found = count_types(self._state, feed_size(self._feed))
-        names = pa.array([each.name for each in found.types], _TEXT)
-        return names.take(pa.array(found.type_of, mask=found.type_of == NO_TYPE))
+        return _named(found.type_of, [each.name for each in found.types])
+
+    @cached_property
+    def _page_types(self) -> pa.Array:
+        """The same for the pages alone, which takes no estimate of the site's size."""
+        found, type_of = content_templates(self._state), np.full(len(self._urls), NO_TYPE)
+        type_of[find_content(self._state).is_content] = found.template_of
+        return _named(type_of, [each.name for each in found.templates])
 
     def batches(self, table: str) -> Iterator[pa.RecordBatch]:
         if table == "links":
@@ -72,7 +78,7 @@ class Tables:
             orphan=pa.array(traits.is_orphan[ids], mask=unknown),
             variant=_VARIANTS.take(content.reason[ids]),
             variant_of=self._url_column(content.variant_of[ids]),
-            type=self._types.take(ids),
+            type=self._page_types.take(ids),
         )
 
     def _url_rows(self, ids: Ids) -> pa.RecordBatch:
@@ -122,6 +128,10 @@ class Tables:
     def _batch(self, **columns: Any) -> pa.RecordBatch:
         rows = len(next(iter(columns.values())))
         return pa.record_batch({"site": pa.repeat(self._feed.site, rows), **columns})
+
+
+def _named(type_of: NDArray[np.integer], names: list[str]) -> pa.Array:
+    return pa.array(names, _TEXT).take(pa.array(type_of, mask=type_of == NO_TYPE))
 
 
 def _fields(structs: list[Any], **types: pa.DataType) -> dict[str, pa.Array]:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from statistics import median
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from analysis.content.pages import find_content
+from analysis.content.pages import Content, find_content
 from analysis.content.texts import MainTexts
 from analysis.feed.graph import Ids
 from analysis.feed.records import Outcome
@@ -16,7 +17,7 @@ from analysis.size.estimator import Interval, SizeEstimate
 from analysis.size.pooling import Floats, Pool, examples_of, number_groups, shares_of, sum_by
 from analysis.size.sample import Sample
 from analysis.types.patterns import common_pattern
-from analysis.types.templates import find_templates
+from analysis.types.templates import Templates, find_templates
 
 NO_TYPE = -1
 NOT_YET_TYPED = "not yet typed"
@@ -40,20 +41,31 @@ class SiteTypes:
     type_of: Ids  # by URL id: an index of `types`, for content pages and waiting URLs
 
 
+_found: "WeakKeyDictionary[Content, Templates]" = WeakKeyDictionary()
+
+
+def content_templates(state: CrawlState) -> Templates:
+    """Of the content pages in the order of their ids. It is kept until the state changes."""
+    if (content := find_content(state)) not in _found:
+        pages = np.flatnonzero(content.is_content).tolist()
+        rows = [row for page in pages if (row := state.rows[page])]
+        _found[content] = find_templates(
+            [row.url for row in rows],
+            [row.markup_sketch for row in rows],
+            [row.title or "" for row in rows],
+        )
+    return _found[content]
+
+
 def count_types(state: CrawlState, size: SizeEstimate) -> SiteTypes:
     """Share the content pages of `size` out among the types."""
     content, words = find_content(state), MainTexts(state).words
     is_content = content.is_content
     type_of = np.full(len(state.urls), NO_TYPE, np.int32)
     pages = np.flatnonzero(is_content)
-    rows = [row for page in pages.tolist() if (row := state.rows[page])]
-    if not rows:
+    if not len(pages):
         return SiteTypes((), type_of)
-    found = find_templates(
-        [row.url for row in rows],
-        [row.markup_sketch for row in rows],
-        [row.title or "" for row in rows],
-    )
+    found = content_templates(state)
     type_of[pages] = found.template_of
     untyped = len(found.templates)  # the index for URLs that no fetched page is like
     fetched = np.bincount(found.template_of, minlength=untyped + 1)
