@@ -24,6 +24,7 @@ _SUBSTANTIAL_WORDS = 50
 _WORDS_PER_STRAY_LABEL = 20  # beside this much equal prose, one link may differ: "related posts"
 _FURNITURE_PAGES = 3  # what a parameter adds to this many pages is its own, such as "Print this"
 _MOST_FURNITURE = 5
+_MOST_PARAMETERS = 8  # of one URL, that are each tried
 _MOST_WORDS_ON_A_FORM = 150
 _MOST_OWN_PIECES, _MOST_OWN_WORDS = 2, 30  # on a form, as in "Write a review of Hamlet"
 
@@ -71,6 +72,7 @@ class _Judge:
         self._views()
         self._filters()
         self._forms()
+        self._likely_copies()
         return self._with_originals()
 
     def _mark(self, page: int, reason: Reason, original: int = NO_URL) -> None:
@@ -337,6 +339,31 @@ class _Judge:
                 words = sum(self._text(page).prose.get(piece, 0) for piece in own)
                 if len(own) <= _MOST_OWN_PIECES and words <= _MOST_OWN_WORDS:
                     self._mark(page, Reason.SCREEN, parents[page])
+
+    def _likely_copies(self) -> None:
+        """A parameter that gave copies of other pages is taken to copy one that still waits."""
+        if not self._state.count(Outcome.WAITING):
+            return
+        are_copies = defaultdict(list)  # by a parameter's name
+        unsettled = []
+        for page, row in self._pages.items():
+            for parameter in addresses.parameters(row.url)[:_MOST_PARAMETERS]:
+                name, base = (
+                    parameter.partition("=")[0],
+                    addresses.without(row.url, parameter.__eq__),
+                )
+                if (base_id := self._find(base)) == NO_URL or addresses.first_page(row.url) == base:
+                    continue
+                if base_id in self._pages:
+                    are_copies[name].append(page in self._variants)
+                elif self._state.outcome(base_id) is Outcome.WAITING:
+                    unsettled.append((page, name, base_id))
+        copying = {
+            name for name, each in are_copies.items() if sum(each) >= 2 + 2 * each.count(False)
+        }
+        for page, name, base_id in unsettled:
+            if name in copying and page in self._left:
+                self._mark(page, Reason.VIEW, base_id)
 
     def _with_originals(self) -> Variants:
         """Each variant with the content page at the end of its chain of originals."""

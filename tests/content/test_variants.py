@@ -10,6 +10,7 @@ import sitemeasure
 from analysis.feed.reading import Feed
 from analysis.web.text import TextSketch, sketch_text
 from tests.content.sites import NOINDEX, anchors, article, canonical, layout, prose, with_home
+from tests.feeds import ORIGIN, page, write_feed
 
 ARTICLES = {f"/{name}": article(name) for name in ("alpha", "beta", "gamma")}
 LOG_IN = '<form><label>Name</label><input name="u"><input type="password"></form>'
@@ -206,3 +207,12 @@ def test_the_form_beside_each_page_is_a_screen_but_a_page_about_adding_is_not(cr
     home = layout("Home", anchors("/a", "/b", "/c"))
     found = crawl({"/": home, **routes}, all=True).pages.dropna(subset="variant")
     assert set(map(path_of, found.url)) == {f"/{name}/reviews/new" for name in "abc"}
+
+
+def test_a_parameter_that_copies_other_pages_copies_one_that_waits(tmp_path):
+    copies = [page(f"/{name}?post=1", canonical=f"{ORIGIN}/{name}") for name in "ab"]
+    rows = [page("/", "/c", "/d"), page("/a"), page("/b"), *copies]
+    rows += [page("/c?post=1"), page("/d?colour=red")]
+    pages = sitemeasure.open_feed(write_feed(tmp_path, rows, ended=None)).pages
+    originals = dict(zip(map(path_of, pages.url), map(path_of, pages.variant_of), strict=True))
+    assert (originals["/c?post=1"], originals["/d?colour=red"]) == ("/c", None)
