@@ -72,8 +72,8 @@ def main() -> None:
                 run = timed_plan(archive, *REQUESTS[cover])
                 (plan,) = json.loads(run.output)
                 reach = plan["covered"], plan["upper_bound"]
-                rows.append((pages, cover, f"{run.seconds:.1f}", run.megabytes, *reach))
-    print(format_table(("pages", "cover", "seconds", "MB", "covered", "bound"), rows))
+                rows.append((pages, cover, f"{run.cpu_seconds:.1f}", run.megabytes, *reach))
+    print(format_table(("pages", "cover", "CPU s", "MB", "covered", "bound"), rows))
 
 
 if __name__ == "__main__":
