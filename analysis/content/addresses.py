@@ -38,6 +38,7 @@ _FORM = re.compile(
     r"|[ei]nquir[ey]|ask|notify|rate|apply|book|register|form)(?![a-z])",
     re.IGNORECASE,
 )
+_NAMESPACE = re.compile(r"[/=][A-Z]\w+:\w")
 _LOG_IN = re.compile(
     r"log.?[io]n|sign.?(?:in|up)|regist|passwor|account|\buser\b|\bauth\b|anmeld|connexion",
     re.IGNORECASE,
@@ -121,6 +122,10 @@ def form_step(url: str, page: str) -> str | None:
 def is_command_for(url: str, page: str) -> bool:
     """A tool that no editor would spell so: with a query, or a namespace such as Talk:."""
     return ("?" in url or ":" in past_origin(url)) and is_tool_of(url, page)
+
+
+def has_a_namespace(url: str) -> bool:
+    return bool(_NAMESPACE.search(past_origin(url)))
 
 
 def names_a_view(url: str) -> bool:

@@ -24,7 +24,10 @@ def find_content(state: CrawlState) -> "Content":
 
 def is_software_link(state: CrawlState, source: int, target: int) -> bool:
     """Whether a link is one that the software gives every page, such as to its talk page."""
-    return source != NO_URL and addresses.is_command_for(state.urls[target], state.urls[source])
+    url = state.urls[target]
+    if target in state.redirects and addresses.has_a_namespace(url):  # as Special:MyTalk
+        return True
+    return source != NO_URL and addresses.is_command_for(url, state.urls[source])
 
 
 class Content:
