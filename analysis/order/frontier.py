@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
+from analysis.feed.records import Outcome
 from analysis.feed.state import CrawlState
 from analysis.order.hubs import Tally, promise
 from analysis.order.survey import Question, Survey
 from analysis.size.catalog import SECTION, Catalog, Pick
+from analysis.size.estimator import FEWEST_PAGES
 from analysis.size.model import Model, load_model
 from analysis.size.pooling import Ids
 from analysis.size.progress import ContentChances, count_checkpoints, count_requests, latest_measure
@@ -171,7 +173,9 @@ class SurveyFrontier(Frontier):
         return pick
 
     def _samples_among(self, picks: int) -> int:
-        return 0
+        """None, once there are pages enough for the survey to draw them."""
+        is_early = self._state.count(Outcome.PAGE) < FEWEST_PAGES
+        return super()._samples_among(picks) if is_early else 0
 
     def _refresh_plan(self) -> None:
         state = self._state

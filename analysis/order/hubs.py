@@ -44,6 +44,9 @@ class Tally:
             )
         )
         self._alive = self._tried.sums(sample.chance[tried])
+        # A stale sitemap's dead URLs are linked from nowhere, and may be of any group.
+        unlinked = sample.chance[tried[sample.inlinks[tried] == 0]]
+        self._alive_if_unlinked = (unlinked.sum() + 1) / (len(unlinked) + 1)
         sections, size = sample.groups[SECTION], sample.groups[SECTION].max() + 2
         waiting, fetched = (
             np.bincount(sections[at], minlength=size) for at in (sample.waiting, tried)
@@ -75,7 +78,8 @@ class Tally:
             pages.of_sums(*self._singletons),
             recent.of_sums(*self._finds),
             pages.of_sums(*self._links) - self._links[1],
-            tried.of_sums(self._alive, 1.0 - rows["hints"][:, FILE]),
+            tried.of_sums(self._alive, 1.0 - rows["hints"][:, FILE])
+            * np.where(inlinks, 1, self._alive_if_unlinked),
             *rows["hints"].T,
             np.log1p(inlinks),
             1 / np.maximum(inlinks, 1),

@@ -31,6 +31,7 @@ _LEAST_CHECKING, _MOST_CHECKING = 0.25, 0.93  # of the survey's requests, while 
 _NARROW = 0.1  # a standard error, as a share of the estimate
 _PROBES_FIRST = 4  # so that few lists are left half checked
 
+_TYPE_DRAWS = 20  # in a stratum: further ones tell little of its types
 _MOST_IDS = 400
 _FEWEST_NAMED_IDS = 8
 
@@ -167,7 +168,7 @@ class Survey:
         # And for its types, of which the first few draws tell most.
         sampled = sum_by(strata[sample.pages], sample.rows["sampled"][sample.pages], size) + 1
         unfetched = sum_by(strata, total.known * (sample.outcomes != PAGE) + total.unseen, size)
-        variance += (unfetched / sampled) ** 2 * projection.drawn
+        variance += (unfetched / sampled / (1 + sampled / _TYPE_DRAWS)) ** 2 * projection.drawn
         at_stake = total.known[waiting] + 1e-9
         variance += sum_by(strata[waiting], at_stake, size) / at_stake.sum() * total.dead_variance
 

@@ -89,7 +89,7 @@ def estimate_size(
         content_pages.reason,
         content_interval,
         *content_pages.shares(content_interval.estimate),
-        min(round(unchecked.share, 2), 1) if unchecked.matters else 0,
+        round(unchecked.share, 2) if unchecked.matters else 0,
     )
 
 
@@ -161,6 +161,7 @@ class Measure:
             recent=_recent_finds(self.projection, worth),
             fetched=fetched,
             backlog=float(sample.chance[sample.waiting].sum()) / fetched,
+            unchecked=self.unchecked.share,
             unlisted=float(
                 (sample.unlisted_chance @ is_linked + 1) / (sample.chance @ is_linked + 1)
             ),
@@ -170,13 +171,10 @@ class Measure:
     def shares(self, estimate: int) -> tuple[Floats, Floats]:
         """By URL id: its part of the estimate, and how much of that is unseen.
 
-        Unseen pages lie with the singletons like them, and some with any URL that waits.
+        Unseen pages lie with the singletons like them.
         """
         sample, kinds, total = self.projection.sample, self.projection.kinds, self.total
-        waiting = total.known - self.worth * (sample.outcomes == PAGE)
-        unseen = (
-            4 * shares_of(total.unseen) + shares_of(waiting.clip(0)) + 1e-9 * shares_of(total.known)
-        )
+        unseen = total.unseen if total.unseen.any() else total.known
 
         def by_url_id(by_node: Floats, amount: float) -> Floats:
             """What guesses alone have shown passes to the crawl's own URLs of the same kind."""

@@ -36,6 +36,7 @@ class Terms:
     # Of the crawl.
     fetched: float  # pages
     backlog: float  # waiting pages for each that was fetched
+    unchecked: float  # the share of the total that lies in unchecked lists
     unlisted: float  # the share of linked pages that no sitemap lists
     variety: float  # the standard deviation of the logarithm of a page's worth
 
@@ -101,9 +102,10 @@ class Weights:
         above = [
             self.one_step_above * one_step,
             self.still_finding * recent * (1 - waiting) * np.minimum(20 * terms.backlog, 1),
-            1.5 * skew,
+            1.2 * skew,
             2 * terms.log_error(terms.tail) * np.sqrt(trust),
             2.5 * waiting * terms.unlisted * few,  # a small sample misses a rare hub
+            0.25 * terms.unchecked,
             3 * unseen**2 * few,
         ]
         down, up = (np.sqrt(sum(x**2 for x in either_way + end)) for end in (below, above))

@@ -43,6 +43,7 @@ def find_ends(
     size, numbers, end = len(steps), rows["number"].astype(float), rows["end"]
     is_page, waits = (outcomes == PAGE) & (end == 0), (outcomes == WAITING) & (end == 0)
     is_dead = ~is_page & ~waits & (end == 0) & (rows["guessed"] != UNKNOWN)
+    waits &= rows["referrers"][:, 0] >= 0  # a sitemap may list pages that are long gone
     # Past its end a list may serve empty pages, so only one with entries overrules a guess.
     is_full = is_page & ((rows["guessed"] == PAGE) | (rows["finds"] > 2))
 
@@ -99,7 +100,8 @@ class Pagers:
         # That a number inside the list is a page. Dead links imply none.
         likeliest = max_by(lists, sample.chance[members], size)
         self.chance = np.minimum((alive / tried)[self.family], likeliest)
-        self.named = sum_by(lists, is_inside, size)
+        is_listed = (outcomes == WAITING) & ~sample.unlisted[members]
+        self.named = sum_by(lists, is_inside | is_listed, size)
         self.implied = np.maximum(self.length - self.named, 0) * self.chance
 
     @property

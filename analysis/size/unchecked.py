@@ -42,7 +42,7 @@ class Unchecked:
         return cls(
             open_lists,
             unopened,
-            float(open_lists.sum() + unopened.sum()) / (total.estimate + 1),
+            min(float(open_lists.sum() + unopened.sum()) / (total.estimate + 1), 1),
             float(probes + projection.unfetched @ is_unopened),
         )
 

@@ -22,7 +22,7 @@ from analysis.types.templates import Templates, find_templates
 NO_TYPE = -1
 NOT_YET_TYPED = "not yet typed"
 _HUB_WEIGHT = 0.1  # of a random draw's: hubs are unlike the URLs that wait
-_MISPLACED = 0.5  # on a logarithmic scale: how far a type's share of the unseen pages may be off
+_MISPLACED = 0.7  # on a logarithmic scale: how far a type's share of the unseen pages may be off
 
 
 @dataclass(frozen=True)
@@ -145,14 +145,19 @@ def _intervals(
     rest = max(total.estimate - int(fetched.sum()), 0)
     estimates = fetched + np.diff(np.round(np.cumsum(shares) * rest), prepend=0).astype(int)
 
-    # Three errors add as squares. A URL may be of another type, the more likely the fewer of this
+    # Errors add as squares. A URL may be of another type, the more likely the fewer of this
     # one were fetched. Unseen pages may lie elsewhere. And the total may be off.
     mistyped = np.sqrt((1 - shares) / (fetched + 1))
     misplaced = np.hypot(mistyped, _MISPLACED * np.sqrt(1 - shares))
 
+    # Pages that are not yet typed, or beyond the estimate, may be of any type but a lone page's.
+    by_fetched = shares_of(np.sqrt(fetched) * (fetched > 1))
+    of_total = (shares_of(unseen) + shares + by_fetched) / 3
+
     def margin(sign: int, end: int) -> Floats:
-        of_total = (shares_of(unseen) + shares) / 2 * (end - total.estimate)
-        errors = known * np.expm1(sign * mistyped), unseen * np.expm1(sign * misplaced), of_total
+        errors = [known * np.expm1(sign * mistyped), unseen * np.expm1(sign * misplaced)]
+        errors.append(of_total * (end - total.estimate))
+        errors.append(by_fetched * unfetched[fetched == 0].sum() * (sign > 0))
         return np.asarray(np.linalg.norm(errors, axis=0))
 
     lows = np.maximum(estimates - margin(-1, total.low), fetched).astype(int)

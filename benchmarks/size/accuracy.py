@@ -54,7 +54,7 @@ class Score:
     @classmethod
     def of(cls, interval: Interval, truth: int) -> "Score":
         low, high = max(interval.low, 1), interval.high or math.inf
-        return cls(interval.estimate / truth, max(low / truth, truth / high, 1), high / low)
+        return cls(max(interval.estimate, 1) / truth, max(low / truth, truth / high, 1), high / low)
 
 
 def error(ratios: ArrayLike) -> str:

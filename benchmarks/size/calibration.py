@@ -11,7 +11,8 @@ from analysis.size.model import Terms, Weights
 
 Floats = NDArray[np.float64]
 
-_QUANTILE = 0.95
+# The ends leave out less than 10%, since a crawl stops when its interval happens to be narrow.
+_QUANTILE = 0.96
 _START = (0.5, -0.4, -0.2, -4.5, -2, 2, 2)
 _RIDGE = 1e-3  # toward the start, since many weights fit about equally well
 _LOW, _HIGH = 1, 2  # places in an interval

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from analysis.feed.graph import LinkGraph
-from analysis.feed.records import GuessRecord, Outcome, UrlRecord
+from analysis.feed.records import GuessRecord, Outcome, SitemapRecord, UrlRecord
 from analysis.feed.state import CrawlState
 from analysis.order.replay import replay
 from analysis.size.estimator import estimate_size
@@ -149,6 +149,13 @@ def test_dead_links_that_look_like_a_pager_imply_no_pages():
     site.show(site.add(300, "/note/{}"), everywhere=False)
     site.menu += ["/log?page=2", "/log?page=900"]
     assert estimate_size(surveyed(site, 100)).pages.estimate == pytest.approx(301, rel=0.05)
+
+
+def test_a_stale_sitemap_does_not_lengthen_a_list():
+    site = blog(Pager(), lists=40)
+    sitemap = SitemapRecord("sitemap", entries=(f"{site.start}blog/?page=9000",))
+    pages = estimate_size(surveyed(site, 30, survey=False, sitemaps=[sitemap])).pages
+    assert pages.estimate < 2 * site.pages
 
 
 def test_further_pages_with_no_entries_of_their_own_are_inside_their_list():
