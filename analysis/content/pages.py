@@ -25,7 +25,9 @@ def find_content(state: CrawlState) -> "Content":
 def is_software_link(state: CrawlState, source: int, target: int) -> bool:
     """Whether a link is one that the software gives every page, such as to its talk page."""
     url = state.urls[target]
-    if target in state.redirects and addresses.has_a_namespace(url):  # as Special:MyTalk
+    # Such as Special:MyTalk. An editor's link to an unwritten page has a query.
+    is_unwritten = state.outcome(target) is Outcome.SOFT_404
+    if is_unwritten and "?" not in url and addresses.has_a_namespace(url):
         return True
     return source != NO_URL and addresses.is_command_for(url, state.urls[source])
 
