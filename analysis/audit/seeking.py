@@ -14,7 +14,7 @@ from analysis.feed.state import CrawlState
 from analysis.order.frontier import Frontier
 from analysis.planning.patterns import weights
 from analysis.planning.patterns.site import Markup
-from analysis.types.patterns import spell
+from analysis.types.patterns import outline_of
 from analysis.types.sketch import split_sketch
 
 NEW_MARKUP, AT_RANDOM = "new markup", "at random"
@@ -140,6 +140,6 @@ class _Seeker:
 
 
 def _spelling(url: str) -> Hashable:
-    spelling, parameters = spell(url), frozenset(re.findall(r"[?&]([^=&]*)=", url))
-    is_number = spelling.name.isdigit()
-    return spelling.family, spelling.folder, is_number, spelling.is_further_page, parameters
+    outline, parameters = outline_of(url), frozenset(re.findall(r"[?&]([^=&]*)=", url))
+    is_number = outline.name.isdigit()
+    return outline.family, outline.folder, is_number, outline.is_further_page, parameters

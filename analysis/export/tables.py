@@ -18,7 +18,8 @@ from analysis.feed.reading import Feed
 from analysis.feed.records import Link, LinkKind, Outcome, UrlRecord
 from analysis.feed.state import NO_URL
 from analysis.size.verdict import feed_size
-from analysis.types.counting import NO_TYPE, content_templates, count_types
+from analysis.types.counting import content_templates, count_types
+from analysis.types.templates import NO_TYPE
 
 if TYPE_CHECKING:
     from pandas import DataFrame

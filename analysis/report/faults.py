@@ -16,7 +16,8 @@ from analysis.feed.graph import LinkGraph, Traits
 from analysis.feed.reading import Feed
 from analysis.feed.records import Outcome
 from analysis.feed.state import NO_URL, CrawlState
-from analysis.types.counting import NO_TYPE, SiteTypes
+from analysis.types.counting import SiteTypes
+from analysis.types.templates import NO_TYPE
 
 Key = TypeVar("Key")
 

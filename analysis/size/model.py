@@ -16,6 +16,8 @@ MODEL_PATH = Path(__file__).with_name("model.json")
 
 Z = 1.645  # standard errors at each end of a 90% interval
 _PAGED_ERROR = 0.25  # with this error, half of what pagers will link to is believed
+# The weight of recent finds in the upper end. Few crawls bear on it, so a fit gives 17 to 51.
+_STILL_FINDING = 15
 
 
 @dataclass(frozen=True)
@@ -66,10 +68,9 @@ class Terms:
 class Weights:
     one_step: dict[str, float]
     trust: dict[str, float]
-    # Of the two errors that no sample measures.
+    # Of the error of one step, which no sample measures.
     one_step_below: float = 0
     one_step_above: float = 0
-    still_finding: float = 0
 
     def unseen(self, terms: Terms) -> tuple[Any, Any]:
         """The total on unseen pages, and the projection's weight in it."""
@@ -101,7 +102,7 @@ class Weights:
         below = [self.one_step_below * one_step, 0.6 * skew]
         above = [
             self.one_step_above * one_step,
-            self.still_finding * recent * (1 - waiting) * np.minimum(20 * terms.backlog, 1),
+            _STILL_FINDING * recent * (1 - waiting) * np.minimum(20 * terms.backlog, 1),
             1.2 * skew,
             2 * terms.log_error(terms.tail) * np.sqrt(trust),
             2.5 * waiting * terms.unlisted * few,  # a small sample misses a rare hub

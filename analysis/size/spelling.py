@@ -14,7 +14,6 @@ _NUMBER = re.compile(r"([0-9]+)")
 _DAY = re.compile(r"(?<![0-9])((?:19|20)\d\d)([-/])(\d\d)\2(\d\d)(?=[^0-9]{0,6}$)", re.ASCII)
 _NAMED_SEGMENT = re.compile(r"/(?!#(?:/|$))[^/]+")
 _QUERY_VALUE = re.compile(r"=[^&;]*")
-_NAMESPACE = re.compile(r"[/=]([a-z_]+)(?::|%#a)(?![_/]|%#f)")  # of a wiki, as in Talk:Title
 _EXTENSION = re.compile(r"[a-z][a-z#]{0,4}")
 _FILE_TYPE = re.compile(
     r"pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|e?ps|epub|txt|csv|json|xml|rss|atom|ics|vcf|bib|ris|tex"
@@ -117,9 +116,7 @@ def _spell_masked(origin: str, masked: str) -> tuple[Groups, Hints, int | None]:
     folder, _, name = bare.rpartition("/")
     top = folder[1:].partition("/")[0] or (name if query else "")
     parameters = _QUERY_VALUE.sub("", query) if query else ""
-    namespace = _NAMESPACE.search(masked) if ":" in masked or "%" in masked else None
-    steps, ending = _NAMED_SEGMENT.sub("/w", bare), stem[len(bare) :]
-    shape = hash((steps, ending, extension, parameters, namespace and namespace[1]))
+    shape = hash((_NAMED_SEGMENT.sub("/w", bare), stem[len(bare) :], extension, parameters))
     section = hash((shape, origin, top))
     in_folder = hash((section, folder))
     is_numbered = "#" in masked

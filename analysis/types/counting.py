@@ -17,9 +17,8 @@ from analysis.size.estimator import Interval, SizeEstimate
 from analysis.size.pooling import Floats, Pool, examples_of, number_groups, shares_of, sum_by
 from analysis.size.sample import Sample
 from analysis.types.patterns import common_pattern
-from analysis.types.templates import Templates, find_templates
+from analysis.types.templates import NO_TYPE, Templates, find_templates
 
-NO_TYPE = -1
 NOT_YET_TYPED = "not yet typed"
 _HUB_WEIGHT = 0.1  # of a random draw's: hubs are unlike the URLs that wait
 _MISPLACED = 0.7  # on a logarithmic scale: how far a type's share of the unseen pages may be off

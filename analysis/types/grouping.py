@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.feed.graph import Ids
-from analysis.types.patterns import WORD, Spelling
+from analysis.types.patterns import WORD, Outline
 from analysis.types.sketch import ARTICLE_CLASS, BODY_CLASS, hash_feature, split_sketch
 
 Matrix = NDArray[np.float32]
@@ -35,15 +35,15 @@ _FEW_PAGES = 2
 _STATED_TYPE = re.compile(r"(?:node-type-|(?<=\.single )\.single-)(\S+)")
 
 
-def group_pages(spellings: Sequence[Spelling], sketches: Sequence[bytes]) -> Ids:
+def group_pages(outlines: Sequence[Outline], sketches: Sequence[bytes]) -> Ids:
     """A number for each page, equal for those of one template. Their order plays no part."""
-    sample = _draw_sample(spellings, sketches)
-    features = [_features(sketches[page], spellings[page].name) for page in sample]
+    sample = _draw_sample(outlines, sketches)
+    features = [_features(sketches[page], outlines[page].name) for page in sample]
     columns = _telling_features(features)
     has = _to_matrix(features, columns)
     space = _Space(has)
     small = space.cut(_SMALL_GROUPS)
-    spelled = [_url_features(spellings[page]) for page in sample]
+    spelled = [_url_features(outlines[page]) for page in sample]
     joined = _join(small, has, _to_matrix(spelled, _telling_features(spelled)))
 
     groups = np.empty(len(sketches), np.int32)
@@ -52,11 +52,11 @@ def group_pages(spellings: Sequence[Spelling], sketches: Sequence[bytes]) -> Ids
     centres = space.centres(small)
     for start in range(0, len(others), _CHUNK):
         pages = others[start : start + _CHUNK].tolist()
-        rows = _to_matrix([_features(sketches[p], spellings[p].name) for p in pages], columns)
+        rows = _to_matrix([_features(sketches[p], outlines[p].name) for p in pages], columns)
         groups[pages] = joined[(space.place(rows) @ centres.T).argmax(axis=1)]
 
     # A home page is a type of its own, unless it is the first page of a list.
-    pairs = list(zip(spellings, groups.tolist(), strict=True))
+    pairs = list(zip(outlines, groups.tolist(), strict=True))
     home_lists = {group for url, group in pairs if url.is_further_page and url.family[1] == 0}
     return number(
         "" if url.is_home and group not in home_lists else stated_type(sketch) or group
@@ -80,12 +80,12 @@ def _stated_type(labels: bytes) -> str | None:
     return stated[1] if stated else None
 
 
-def _draw_sample(spellings: Sequence[Spelling], sketches: Sequence[bytes]) -> Ids:
+def _draw_sample(outlines: Sequence[Outline], sketches: Sequence[bytes]) -> Ids:
     """A family of n URLs gets a share that grows as √n, so that small ones are seen too."""
-    families = number(spelling.family for spelling in spellings)
+    families = number(outline.family for outline in outlines)
     chance = [
-        crc32(spelling.address.encode(errors="replace"), crc32(sketch))
-        for spelling, sketch in zip(spellings, sketches, strict=True)
+        crc32(outline.address.encode(errors="replace"), crc32(sketch))
+        for outline, sketch in zip(outlines, sketches, strict=True)
     ]
     priority = np.array(chance) * np.sqrt(np.bincount(families))[families]
     return np.argsort(priority, kind="stable")[:_SAMPLE].astype(np.int32)
@@ -102,10 +102,10 @@ def _features(sketch: bytes, name: str) -> bytes:
     return features
 
 
-def _url_features(spelling: Spelling) -> bytes:
+def _url_features(outline: Outline) -> bytes:
     """The URL's family, and the first and the last word of its name."""
-    words = WORD.findall(spelling.name) or [""]
-    marks = (str(spelling.family), f"{words[0]}…", f"…{words[-1]}")
+    words = WORD.findall(outline.name) or [""]
+    marks = (str(outline.family), f"{words[0]}…", f"…{words[-1]}")
     return b"".join(hash_feature(mark).to_bytes(2, "little") for mark in marks)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from analysis.types.patterns import spell
+from analysis.types.patterns import outline_of
 from analysis.types.sketch import split_sketch
 
 _MOST_KEYS = 40
@@ -26,7 +26,7 @@ class TemplateKeys:
         self._keys: list[_Key] = []
 
     def key_of(self, url: str, sketch: bytes) -> int:
-        family = spell(url).family
+        family = outline_of(url).family
         features = set(memoryview(split_sketch(sketch)[1]).cast("H"))
         costs = [
             (len(key.core - features) + _MOST_LACKING * (key.family != family), -len(key.core), n)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from analysis.types.grouping import stated_type
-from analysis.types.patterns import ANY, WORD, held_by_most, spell
+from analysis.types.patterns import ANY, WORD, held_by_most, outline_of
 from analysis.types.sketch import ARTICLE_CLASS, BODY_CLASS, SCHEMA_TYPE, split_sketch
 
 _LONGEST_QUOTE = 30
@@ -83,13 +83,13 @@ def name_types(types: Sequence[Specimens]) -> list[str]:
 def _choices(pages: Specimens, site_name: set[str]) -> Iterator[str | None]:
     """Names that fit, the best first."""
     count = len(pages.urls)
-    spellings = [spell(url) for url in pages.urls]
-    if all(spelling.is_home for spelling in spellings):
+    outlines = [outline_of(url) for url in pages.urls]
+    if all(outline.is_home for outline in outlines):
         yield "home page" if count == 1 else "home pages"
     yield from _stated_names(pages.sketches)
 
-    noun = "lists" if 4 * sum(each.is_further_page for each in spellings) >= count else "pages"
-    namespaces = held_by_most((each.family[2] for each in spellings), count)
+    noun = "lists" if 4 * sum(each.is_further_page for each in outlines) >= count else "pages"
+    namespaces = held_by_most((each.family[2] for each in outlines), count)
     folders = pages.pattern.partition("?")[0].split("/")[:-1]
     places = [step for step in folders if len(step) > 2 and ANY not in step]
     for place in (*namespaces, *reversed(places)):

@@ -22,7 +22,7 @@ _NAMESPACE = re.compile(r"(?:^|=)(\w+):")
 _MOST = 0.8  # the share of a type's URLs that decides what its pattern says
 
 
-class Spelling(NamedTuple):
+class Outline(NamedTuple):
     """A URL as far as it hints at a template. The examples are for /en/blog/2024/title/page/2."""
 
     address: str  # all of it but the origin
@@ -36,22 +36,22 @@ class Spelling(NamedTuple):
         return self.family[1] == 0 and "?" not in self.address and not self.is_further_page
 
 
-def spell(url: str) -> Spelling:
+def outline_of(url: str) -> Outline:
     """`url` may also be a file's path within a saved site."""
     address = _address(url)
     first_page, pagers = _PAGING.subn("", address.lower())
     path, _, query = first_page.partition("?")
     folder, _, name = _EXTENSION.sub("", _INDEX.sub("", path)).rstrip("/").rpartition("/")
-    top, depth, folder = _spell_folder(folder)
+    top, depth, folder = _outline_folder(folder)
     namespace = _NAMESPACE.search(f"{name}?{query}") if ":" in address else None
     family = (top, min(depth + bool(name), 3), namespace[1] if namespace else "")
-    return Spelling(address, family, folder, name, pagers > 0)
+    return Outline(address, family, folder, name, pagers > 0)
 
 
 def common_pattern(urls: Sequence[str]) -> str:
     """The pattern that most of the URLs follow, such as /YYYY/N/…/ or /shop/…?page=N."""
     # A list's further pages stand for it only where the list has no address of its own.
-    first_pages = [url for url in urls if not spell(url).is_further_page]
+    first_pages = [url for url in urls if not outline_of(url).is_further_page]
     urls = first_pages if len(first_pages) > 1 else urls
     layouts: dict[tuple[str, ...], list[list[str]]] = {}
     for url in urls:
@@ -75,7 +75,7 @@ def _address(url: str) -> str:
 
 
 @lru_cache(4096)
-def _spell_folder(folder: str) -> tuple[str, int, str]:
+def _outline_folder(folder: str) -> tuple[str, int, str]:
     masked = _NUMBER.sub("0", folder)
     steps = [step for step in masked.split("/") if not _PASSAGE.fullmatch(step)]
     return steps[0] if steps else "", len(steps), masked

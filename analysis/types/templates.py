@@ -10,8 +10,9 @@ import numpy as np
 from analysis.feed.graph import Ids
 from analysis.types.grouping import group_pages
 from analysis.types.naming import Specimens, name_types
-from analysis.types.patterns import ANY, common_pattern, spell
+from analysis.types.patterns import ANY, common_pattern, outline_of
 
+NO_TYPE = -1
 MOST_TYPES = 25
 OTHER_PAGES = "other pages"
 _SPECIMENS = 100
@@ -38,16 +39,16 @@ def find_templates(
     """Group and name pages. A URL may also be a file's path within a saved site."""
     if not urls:
         return Templates(np.zeros(0, np.int32), ())
-    spellings = [spell(url) for url in urls]
+    outlines = [outline_of(url) for url in urls]
     titles = titles or [""] * len(urls)
-    groups = group_pages(spellings, sketches)
+    groups = group_pages(outlines, sketches)
     order = np.argsort([crc32(url.encode(errors="replace")) for url in urls], kind="stable")
     by_group = order[np.argsort(groups[order], kind="stable")]
     members = np.split(by_group, np.cumsum(np.bincount(groups))[:-1])
     members.sort(key=lambda pages: (-len(pages), urls[pages[0]]))
 
     # A template of one page is no type, unless that is the home page.
-    named = [pages for pages in members if len(pages) > 1 or spellings[pages[0]].is_home]
+    named = [pages for pages in members if len(pages) > 1 or outlines[pages[0]].is_home]
     named = named[: MOST_TYPES - 1]
     template_of = np.full(len(urls), len(named), np.int32)
     for index, pages in enumerate(named):
@@ -79,7 +80,7 @@ def _examples(pages: Specimens) -> tuple[str, ...]:
     folder = re.split(f"{ANY}|YYYY|N|[?]", pages.pattern)[0]
 
     def oddness(url: str) -> tuple[bool, ...]:
-        spelling = spell(url)
-        return spelling.is_further_page, not spelling.address.startswith(folder), "?" in url
+        outline = outline_of(url)
+        return outline.is_further_page, not outline.address.startswith(folder), "?" in url
 
     return tuple(sorted(pages.urls, key=oddness)[:_EXAMPLES])

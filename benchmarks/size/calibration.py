@@ -61,7 +61,7 @@ def calibrate(cases: Sequence[Case]) -> Weights:
         return with_end(x.round(2))
 
     with_low = fit_end(point, _LOW, one_step_below=0.2)
-    return fit_end(with_low, _HIGH, one_step_above=0.5, still_finding=10)
+    return fit_end(with_low, _HIGH, one_step_above=0.5)
 
 
 def _pinball(errors: Floats, weights: Floats, quantile: float) -> float:

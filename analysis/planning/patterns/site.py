@@ -21,10 +21,9 @@ from analysis.planning.sources import Source
 from analysis.planning.tags import TagSet
 from analysis.progress import Progress, silent
 from analysis.types.sketch import sketch_markup
-from analysis.types.templates import find_templates
+from analysis.types.templates import NO_TYPE, find_templates
 
 CACHE_NAME = "patterns.cache"
-NO_TYPE = -1
 _FEWEST_PAGES_CACHED = 200
 
 
