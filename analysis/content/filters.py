@@ -23,7 +23,7 @@ _MOST_PIECES, _MOST_WORDS = 5, 20
 _SAME_LAYOUT = 0.8
 _MOST_STRIKES = 100  # parameters that give so many content pages in a row are no filters
 
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[^\W_]+")
 
 Query = frozenset[str]
 
@@ -36,8 +36,9 @@ def list_name(page: UrlRecord) -> Hashable:
         addresses.in_plain_order(addresses.first_page(page.url) or page.url)
     )
     echo = _WORD.findall(unquote_plus(query).lower()) if len(filters) > 1 else []
-    kept = (word for word in words if word not in echo and not addresses.is_page_word(word))
-    return path, page.language, *kept
+    if addresses.is_further_page(page.url) or any(map(addresses.is_page_word, words)):
+        words = [word for word in words if word.isalpha() and not addresses.is_page_word(word)]
+    return path, page.language, *(word for word in words if word not in echo)
 
 
 class Filters:
