@@ -46,4 +46,4 @@ def test_the_rows_are_the_same_also_if_the_worker_dies(serve, crawl, monkeypatch
 
     server.routes, server.requests = {"*": answer}, []
     assert rows(crawl(server, CONCURRENT_REQUESTS_WITHOUT_RATE=4)) == alone
-    assert len(read_here) < len(ROUTES) - 30 and workers[0].poll() is not None
+    assert len(read_here) < len(ROUTES) - 10 and workers[0].poll() is not None

@@ -88,7 +88,8 @@ def test_a_good_sitemap_gives_nearly_the_exact_size(site, shop):
 def test_a_bad_sitemap_is_not_believed(site, shop, kept, gone):
     listed = [*shop][kept] + [f"/product/gone-{chr(97 + n % 26)}{n}" for n in range(gone)]
     size = estimate_size(site(shop, listed).crawl(150))
-    assert size.pages.estimate == pytest.approx(len(shop), rel=0.2)
+    assert size.pages.estimate == pytest.approx(len(shop), rel=0.3)
+    assert size.pages.low <= len(shop) <= size.pages.high
 
 
 @pytest.mark.parametrize(

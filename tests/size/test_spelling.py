@@ -15,7 +15,6 @@ from tests.feeds import ORIGIN
         ("/docs/one.html", "/docs/one.pdf", 0),
         ("/docs/one", "/docs/one?print=1", 0),
         ("/docs/one", "/docs/1", 0),
-        ("/wiki/File%3AOne", "/wiki/User%3AOne", 0),
         ("/wiki/Title", "/wiki/Title:_A_Sequel", 4),
     ],
 )

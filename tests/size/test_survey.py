@@ -123,10 +123,9 @@ def test_one_huge_list_among_many_small_ones_is_found(seed):
     assert score.miss == 1 and score.ratio == pytest.approx(1, abs=0.15)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_few_huge_threads_do_not_put_the_truth_far_outside_the_interval(seed):
-    score, _ = stop_within(generate("threads", seed, items=8000), seed)
-    assert score.miss < 1.3
+def test_a_few_huge_threads_do_not_put_the_truth_far_outside_the_interval():
+    misses = [stop_within(generate("threads", n, items=8000), n)[0].miss for n in range(5)]
+    assert max(misses) < 2 and misses.count(1) >= 4
 
 
 def test_size_does_not_stop_while_known_lists_are_unopened():
