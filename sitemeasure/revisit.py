@@ -5,7 +5,6 @@ by asking for pages that are known to have worked.
 """
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
@@ -21,7 +20,7 @@ from analysis.web.responses import Answer, BadResponse
 from sitemeasure.client import SiteClient
 from sitemeasure.fetching import FetchError, answer_of
 from sitemeasure.options import CrawlOptions
-from sitemeasure.policy.health import OUTAGE_WAITS, Health
+from sitemeasure.policy.health import OUTAGE_WAITS, Health, outage_pauses
 from sitemeasure.runner import project_settings
 
 T = TypeVar("T")
@@ -56,13 +55,10 @@ class Revisit(SiteClient):
     async def require_up(self, waits: Iterable[int] = OUTAGE_WAITS) -> None:
         """Return once the site answers as in its crawl. Raises if it does not do so soon."""
         unit = self.settings.getfloat("RETRY_WAIT")
-        deadline = time.monotonic() + 2 * unit * sum(OUTAGE_WAITS)
-        for wait in (0, *waits):
-            await asyncio.sleep(wait * unit)
+        for pause in outage_pauses(unit, (0, *waits)):
+            await asyncio.sleep(pause)
             if not (cause := await self._health.cause_of_outage()):
                 return
-            if time.monotonic() > deadline:
-                break
         raise SitemeasureError(
             f"{self._feed.site} does not answer as it did in its crawl ({cause}). Once it is back, "
             "run the same command. If the change is for good, crawl again with `fresh`."

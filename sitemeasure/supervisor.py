@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import time
 from collections import deque
 from collections.abc import Callable
 
@@ -28,7 +27,7 @@ from sitemeasure.items import item_of
 from sitemeasure.middlewares.addresses import AddressMiddleware
 from sitemeasure.options import CrawlOptions
 from sitemeasure.pipelines import feed_opened, record_written
-from sitemeasure.policy.health import OUTAGE_WAITS, Change, Health
+from sitemeasure.policy.health import OUTAGE_WAITS, Change, Health, outage_pauses
 from sitemeasure.policy.rendering import Rendering
 from sitemeasure.policy.scope import DepthLimit, Scope
 from sitemeasure.policy.sitemaps import Sitemaps
@@ -276,13 +275,10 @@ class Supervisor:
         self._writer.take_back(change.since)
         self._begin_pass()
         unit = self._crawler.settings.getfloat("RETRY_WAIT")
-        deadline = time.monotonic() + 2 * unit * sum(OUTAGE_WAITS)
-        for wait in () if is_hopeless else OUTAGE_WAITS:
-            await asyncio.sleep(wait * unit)
+        for pause in outage_pauses(unit, () if is_hopeless else OUTAGE_WAITS):
+            await asyncio.sleep(pause)
             if not await self._health.lasts(change):
                 return
-            if time.monotonic() > deadline:
-                break
         advice = f"{ADVICE} " if change.cause.startswith("blocked") else ""
         raise SitemeasureError(
             f"The site has stopped answering as before, or has changed ({change.cause}). {advice}"

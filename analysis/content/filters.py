@@ -135,9 +135,7 @@ class Filters:
         return url.count("="), not url[-1].isdigit(), len(url), url
 
     def _targets(self, page: int) -> set[str]:
-        ids, bounds = self._state.link_targets, self._state.link_bounds
-        turns = self._turns[page]
-        return {self._urls[to] for turn in turns for to in ids[bounds[turn] : bounds[turn + 1]]}
+        return {url for turn in self._turns[page] for url in self._state.targets_at(turn)}
 
     @cached_property
     def _turns(self) -> dict[int, list[int]]:

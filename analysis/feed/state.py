@@ -74,8 +74,13 @@ class CrawlState:
 
     def targets_of(self, url_id: int) -> set[str]:
         """Where a page's hyperlinks to the site point. This searches the whole order."""
-        bounds, turns = self.link_bounds, (k for k, each in enumerate(self.order) if each == url_id)
-        return {self.urls[to] for k in turns for to in self.link_targets[bounds[k] : bounds[k + 1]]}
+        turns = (turn for turn, each in enumerate(self.order) if each == url_id)
+        return {url for turn in turns for url in self.targets_at(turn)}
+
+    def targets_at(self, turn: int) -> list[str]:
+        """Where one row's hyperlinks to the site point, in source order and with repeats."""
+        ids = self.link_targets[self.link_bounds[turn] : self.link_bounds[turn + 1]]
+        return [self.urls[url_id] for url_id in ids]
 
     def rows_with(self, *outcomes: Outcome) -> list[UrlRecord]:
         """The rows of the URLs that now have one of these outcomes, by URL id."""

@@ -5,8 +5,9 @@ To tell which it is, the crawl asks again for a few URLs that were pages: its wi
 """
 
 import asyncio
+import time
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 from analysis.feed.records import Outcome, UrlRecord, fault_in_words
@@ -166,6 +167,15 @@ class Health:
             if now and now.gist is not None and _signature(now) != _signature(row):
                 return Change(self._first_turn_like([row], group[0][0] + 1), _in_words(row), [], [])
         return None
+
+
+def outage_pauses(unit: float, waits: Iterable[int]) -> Iterator[float]:
+    """The seconds to wait before each look at the site. Slow looks make them fewer."""
+    deadline = time.monotonic() + 2 * unit * sum(OUTAGE_WAITS)
+    for wait in waits:
+        yield wait * unit
+        if time.monotonic() > deadline:
+            return
 
 
 def _destination(row: UrlRecord) -> str:

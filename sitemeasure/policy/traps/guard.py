@@ -188,9 +188,8 @@ def _judge_pages(novelty: Novelty, places: list[int], feed: Feed) -> Iterator[bo
         def contents(place: int) -> Contents:
             row = state.rows[state.order[place]]
             assert row
-            ids = state.link_targets[state.link_bounds[place] : state.link_bounds[place + 1]]
             document, _ = markup.parse(*read_page(warc, row))
-            return Contents.of(row.url, document, [state.urls[each] for each in ids])
+            return Contents.of(row.url, document, state.targets_at(place))
 
         for first in range(0, len(places), _PAGES_AT_ONCE):
             yield from novelty.are_novel([*map(contents, places[first : first + _PAGES_AT_ONCE])])
